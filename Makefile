@@ -1,0 +1,58 @@
+# Every target installs what it needs inside the checkout first.
+TOOLCHAIN ?= $(or $(realpath .toolchain),$(CURDIR)/.toolchain)
+BUILD ?= build
+JOBS ?= $(shell nproc)
+APP ?= examples/report-service/server.js
+
+export PATH := $(TOOLCHAIN)/bin:$(CURDIR)/node_modules/.bin:$(PATH)
+export CCACHE_BASEDIR := $(CURDIR)
+export CCACHE_NOHASHDIR := 1
+export DO_NOT_TRACK := 1
+NPM_INSTALL = npm ci --ignore-scripts --no-audit --no-fund --no-update-notifier --loglevel=error
+
+.PHONY: build run test lint check format clean
+CXX_FILES = $(shell find src tests bench -name node_modules -prune -o -regex '.*\.\(cc\|h\)' -print 2>/dev/null)
+TIDY ?= $(filter %.cc,$(CXX_FILES))
+
+build: $(BUILD)/build.ninja node_modules/.package-lock.json
+	@ninja -C $(BUILD) -j$(JOBS) --quiet spindle
+
+test: build
+	@ninja -C $(BUILD) -j$(JOBS) --quiet unit_tests
+	$(BUILD)/bin/unit_tests --gtest_brief=1
+	node tests/run.ts $(BUILD)/bin/spindle
+
+lint: check
+	@echo clang-tidy; echo $(TIDY) | xargs -n1 -P$(JOBS) clang-tidy -p $(BUILD) --quiet
+
+# All of `lint` but clang-tidy, which takes minutes.
+check: build
+	@clang-format --dry-run --Werror $(CXX_FILES)
+	biome check --error-on-warnings --diagnostic-level=warn
+	tsc -p .
+	node tools/check-layers.ts
+	tools/check-imports $(BUILD)/bin/spindle
+
+format: node_modules/.package-lock.json
+	@clang-format -i $(CXX_FILES)
+	@biome format --write --reporter=summary >/dev/null
+
+clean:
+	rm -rf $(BUILD)
+
+# Compared by content, since a checkout changes file times.
+ifneq ($(shell cmp -s environment.yml $(TOOLCHAIN)/environment.yml && echo same),same)
+.PHONY: $(TOOLCHAIN)/environment.yml
+endif
+$(TOOLCHAIN)/environment.yml:
+	@echo "Installing the toolchain in $(TOOLCHAIN)"
+	@tools/install-toolchain $(TOOLCHAIN)
+	@cp environment.yml $@
+
+node_modules/.package-lock.json: package-lock.json | $(TOOLCHAIN)/environment.yml
+	$(NPM_INSTALL)
+
+$(BUILD)/build.ninja: | $(TOOLCHAIN)/environment.yml
+	cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DCMAKE_PREFIX_PATH=$(TOOLCHAIN) \
+	  -DCMAKE_CXX_COMPILER=$(TOOLCHAIN)/bin/g++ -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
+	  -DSPINDLE_SANITIZE=$(SANITIZE)

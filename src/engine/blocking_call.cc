@@ -1,0 +1,24 @@
+#include "engine/blocking_call.h"
+
+#include "engine/realm.h"
+
+namespace spindle {
+
+struct BlockingCall::State {
+  Observer* observer = nullptr;
+  int depth = 0;
+};
+
+void BlockingCall::observe(Realm& realm, Observer* observer) {
+  realm.state<State>().observer = observer;
+}
+
+BlockingCall::BlockingCall(Realm& realm) : state_(realm.state<State>()) {
+  if (state_.depth++ == 0 && state_.observer != nullptr) state_.observer->on_blocking_begin();
+}
+
+BlockingCall::~BlockingCall() {
+  if (--state_.depth == 0 && state_.observer != nullptr) state_.observer->on_blocking_end();
+}
+
+}  // namespace spindle

@@ -1,0 +1,47 @@
+#include "engine/engine.h"
+
+#include <v8-initialization.h>
+
+#include "engine/binding_table.h"
+#include "engine/platform.h"
+#include "engine/units.h"
+
+namespace spindle {
+namespace {
+
+const Engine* started_engine = nullptr;  // Written once, before any other thread exists.
+
+}  // namespace
+
+std::vector<std::string> Engine::set_flags(std::vector<std::string> flags) {
+  flags.insert(flags.begin(), "spindle");
+  std::vector<char*> words;
+  words.reserve(flags.size());
+  for (std::string& flag : flags) words.push_back(flag.data());
+  auto count = static_cast<int>(words.size());
+  v8::V8::SetFlagsFromCommandLine(&count, words.data(), /*remove_flags=*/true);
+  return {words.begin() + 1, words.begin() + count};
+}
+
+void Engine::start(Image image, Bindings bindings) {
+  started_engine = new Engine(image, bindings);
+  // `v8.setFlagsFromString` changes flags later.
+  v8::V8::SetFlagsFromString("--no-freeze-flags-after-init");
+  v8::V8::InitializePlatform(&Platform::instance());
+  v8::V8::Initialize();
+}
+
+const Engine& Engine::get() { return *started_engine; }
+
+Engine::Engine(Image image, Bindings bindings) : image_(image), bindings_(bindings) {
+  references_.push_back(reinterpret_cast<intptr_t>(&require_unit_callback));
+  for (const js::Module* module : bindings) {
+    for (const js::Member& member : module->members) {
+      if (member.callback == nullptr) continue;
+      references_.push_back(reinterpret_cast<intptr_t>(member.callback));
+    }
+  }
+  references_.push_back(0);
+}
+
+}  // namespace spindle

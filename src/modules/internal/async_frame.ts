@@ -1,0 +1,26 @@
+// The async context: an immutable value that V8 carries along promises, and that ticks, timers and
+// native callbacks capture when they are made. Only async_hooks looks inside it.
+import {
+  getContinuationPreservedEmbedderData,
+  setContinuationPreservedEmbedderData,
+} from '#binding/extras';
+
+export type AsyncFrame = unknown;
+
+export const currentFrame: () => AsyncFrame = getContinuationPreservedEmbedderData;
+export const setFrame: (frame: AsyncFrame) => void = setContinuationPreservedEmbedderData;
+
+export function runInFrame<Result>(
+  frame: AsyncFrame,
+  callback: (...args: never[]) => Result,
+  receiver: unknown,
+  args: ArrayLike<unknown>,
+): Result {
+  const outer = currentFrame();
+  setFrame(frame);
+  try {
+    return Reflect.apply(callback, receiver, args);
+  } finally {
+    setFrame(outer);
+  }
+}

@@ -1,0 +1,31 @@
+// Runs once, at build time: what it imports and does is the start-up snapshot. Nothing here may
+// depend on the process, the clock or the environment, or keep native state.
+import '#buffer/raw';
+import '#internal/system_errors';
+import { ErrorPrepareStackTrace } from '#internal/stack_trace';
+import { queueMicrotask } from '#internal/ticks';
+import timers from '#timers/index';
+import { defineLazyGlobals } from './globals';
+import './main';
+import { process } from './object';
+
+const hidden = (value: unknown) => ({ value, writable: true, configurable: true });
+
+const { setTimeout, clearTimeout, setInterval, clearInterval, setImmediate, clearImmediate } =
+  timers;
+Object.assign(globalThis, {
+  global: globalThis,
+  setTimeout,
+  clearTimeout,
+  setInterval,
+  clearInterval,
+  setImmediate,
+  clearImmediate,
+  queueMicrotask,
+});
+Object.defineProperties(globalThis, {
+  process: hidden(process),
+  [Symbol.toStringTag]: { value: 'global', configurable: true },
+});
+Object.defineProperty(Error, 'prepareStackTrace', hidden(ErrorPrepareStackTrace));
+defineLazyGlobals();

@@ -1,0 +1,2 @@
+export function emitBeforeExit(): void {}
+export function finish(): void {}

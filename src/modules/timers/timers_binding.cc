@@ -1,0 +1,54 @@
+// One native timer serves all of a realm's timer lists.
+#include "engine/binding.h"
+
+namespace spindle {
+namespace {
+
+constexpr Export kRunTimers{"#timers/lists", "runTimers"};
+
+// Times are whole milliseconds since this was made, which keeps them small integers.
+class ListClock {
+ public:
+  explicit ListClock(Realm& realm)
+      : realm_(realm), timer_(realm.loop().timers(), [this] { fire(); }), hold_(realm.loop()) {}
+
+  double now() const { return milliseconds_at(monotonic_now()); }
+  void wake_at(double time) { timer_.start_at(origin_ + static_cast<Nanos>(time) * kMillisecond); }
+  void hold(bool held) { hold_.set(held); }
+
+ private:
+  double milliseconds_at(Nanos time) const {
+    const Nanos whole = (time - origin_) / kMillisecond;
+    return static_cast<double>(whole);
+  }
+
+  // A timer that throws ends the call, and the rest run in the next one before anything is drained.
+  void fire() {
+    const v8::HandleScope handles(realm_.isolate());
+    const Realm::Entry entry(realm_);
+    js::Value now = js::to_js(realm_, milliseconds_at(realm_.loop().now()));
+    while (realm_.enter(kRunTimers, {&now, 1}).IsEmpty() && !realm_.is_stopping()) {
+    }
+  }
+
+  Realm& realm_;
+  const Nanos origin_ = monotonic_now() - kMillisecond;
+  Timer timer_;
+  Hold hold_;
+};
+
+double now(Realm& realm) { return realm.state<ListClock>().now(); }
+void wake_at(Realm& realm, double time) { realm.state<ListClock>().wake_at(time); }
+void hold(Realm& realm, bool held) { realm.state<ListClock>().hold(held); }
+
+constexpr js::Member kMembers[] = {
+    js::function<&now>("now"),
+    js::function<&wake_at>("wakeAt"),
+    js::function<&hold>("hold"),
+};
+
+}  // namespace
+
+extern constexpr js::Module kTimersBinding{"timers", kMembers};
+
+}  // namespace spindle
