@@ -1,6 +1,38 @@
-/** The class behind `Buffer`, which C++ needs in order to hand bytes over. */
-export class RawBuffer extends Uint8Array {}
+import type { Buffer } from './types';
 
-export function bufferOver(memory: ArrayBuffer): RawBuffer {
+/** Makes Buffers without checks. Its prototype is `Buffer.prototype`, which index.ts fills. */
+export const RawBuffer = class extends Uint8Array {
+  // biome-ignore lint/complexity/noUselessConstructor: the implicit one spreads, which is slower.
+  constructor(source: ArrayBuffer, offset?: number, length?: number) {
+    super(source, offset, length);
+  }
+} as unknown as {
+  new (
+    source?: number | ArrayLike<number> | ArrayBufferLike,
+    offset?: number,
+    length?: number,
+  ): Buffer;
+  prototype: Buffer;
+};
+
+export function bufferOver(memory: ArrayBuffer): Buffer {
   return new RawBuffer(memory);
 }
+
+/** A Buffer on the same memory. */
+export function asBuffer(view: ArrayBufferView): Buffer {
+  return new RawBuffer(view.buffer, view.byteOffset, view.byteLength);
+}
+
+const getterOf = <T>(key: PropertyKey) =>
+  Object.getOwnPropertyDescriptor(Object.getPrototypeOf(Uint8Array.prototype), key)?.get as (
+    this: unknown,
+  ) => T;
+const typeNameOf = getterOf<string | undefined>(Symbol.toStringTag);
+/** The true size of a typed array, whatever properties a script has put on it. */
+export const byteLengthOf = getterOf<number>('byteLength');
+
+export const isTypedArray = (value: unknown): value is Uint8Array =>
+  typeNameOf.call(value) !== undefined;
+export const isUint8Array = (value: unknown): value is Uint8Array =>
+  typeNameOf.call(value) === 'Uint8Array';

@@ -1,6 +1,6 @@
 // Runs once, at build time: what it imports and does is the start-up snapshot. Nothing here may
 // depend on the process, the clock or the environment, or keep native state.
-import '#buffer/raw';
+import '#buffer/index';
 import '#internal/system_errors';
 import { ErrorPrepareStackTrace } from '#internal/stack_trace';
 import { queueMicrotask } from '#internal/ticks';
