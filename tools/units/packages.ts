@@ -1,4 +1,5 @@
 // Bundles an npm package as one unit, whose exports are its `module.exports`.
+import { readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import type { Plugin } from 'esbuild';
 
@@ -6,12 +7,26 @@ const ownBuiltins: Plugin = {
   name: 'own-builtins',
   setup(build) {
     build.onResolve({ filter: /^[^.]/ }, ({ path }) => {
-      if (path.startsWith('#module/')) return { path, external: true };
+      if (/^#(?:module|util)\//.test(path)) return { path, external: true };
       return isBuiltin(path) ? { path, namespace: 'builtin' } : undefined;
     });
     build.onLoad({ filter: /./, namespace: 'builtin' }, ({ path }) => ({
       contents: `module.exports = require('#module/builtins').loadBuiltin('${path}');`,
     }));
+  },
+};
+
+// node-inspect-extracted guesses at what only the engine knows. It is a webpack bundle, so filling
+// its module cache in advance puts util/inspect_host.ts in the place of those guesses.
+const inspectHost: Plugin = {
+  name: 'inspect-host',
+  setup(build) {
+    build.onLoad({ filter: /node-inspect-extracted\/dist\/inspect\.js$/ }, ({ path }) => {
+      const parts = readFileSync(path, 'utf8').split('const e={};return function n(r)');
+      if (parts.length !== 2) throw new Error(`${path}: its module cache was not found`);
+      const filled = "const e=require('#util/inspect_host').moduleCache;return function n(r)";
+      return { contents: parts.join(filled) };
+    });
   },
 };
 
@@ -28,7 +43,7 @@ export async function bundlePackage(specifier: string, root: string): Promise<st
     legalComments: 'none',
     write: false,
     logLevel: 'error',
-    plugins: [ownBuiltins],
+    plugins: [ownBuiltins, inspectHost],
   });
   return `const module = { exports: {} };${outputFiles[0]?.text}\nreturn module.exports;\n`;
 }

@@ -1,0 +1,85 @@
+// The state of one console: where its text goes, and how values become text.
+import { isTerminal } from '#binding/console';
+import { writeOutput } from '#process/output';
+import { formatPlain, loadInspector, printsPrimitivesPlainly, wantsColor } from '#util/format';
+
+export interface OutputStream {
+  isTTY?: boolean;
+  write(text: string, done?: (error?: Error | null) => void): unknown;
+  once?(event: string, listener: () => void): unknown;
+  removeListener?(event: string, listener: () => void): unknown;
+  listenerCount?(event: string): number;
+}
+export type Channel = 1 | 2;
+
+const TERMINALS = [false, isTerminal(1), isTerminal(2)];
+const ignore = () => {};
+const isStackOverflow = (error: unknown) =>
+  error instanceof RangeError && error.message === 'Maximum call stack size exceeded';
+
+export class Printer {
+  /** By channel. One that is absent is the process's own, which need not exist yet. */
+  readonly streams: Array<OutputStream | undefined> = [];
+  readonly counts = new Map<string, number>();
+  readonly timers = new Map<string, number>();
+  ignoresErrors = true;
+  colorMode: boolean | 'auto' = 'auto';
+  inspectOptions: Array<{ colors?: boolean } | undefined> = [];
+  indentStep = 2;
+  indent = '';
+
+  stream(channel: Channel): OutputStream {
+    return (
+      this.streams[channel] ?? ((channel === 1 ? process.stdout : process.stderr) as OutputStream)
+    );
+  }
+
+  #usesColor(channel: Channel): boolean {
+    if (this.colorMode !== 'auto') return this.colorMode;
+    return wantsColor(
+      this.streams[channel] ?? (TERMINALS[channel] ? this.stream(channel) : undefined),
+    );
+  }
+
+  optionsFor(channel: Channel): { colors?: boolean } {
+    const given = this.inspectOptions[channel];
+    return given?.colors === undefined && this.#usesColor(channel)
+      ? { ...given, colors: true }
+      : (given ?? NO_OPTIONS);
+  }
+
+  format(channel: Channel, values: unknown[]): string {
+    const text = formatPlain(values, false);
+    if (text !== undefined) return text;
+    const options = this.optionsFor(channel);
+    const plain =
+      options === NO_OPTIONS && printsPrimitivesPlainly() ? formatPlain(values, true) : undefined;
+    return plain ?? loadInspector().formatWithOptions(options, ...values);
+  }
+
+  print(channel: Channel, text: string): void {
+    const { indent } = this;
+    const line = indent === '' ? `${text}\n` : `${indent}${text.replaceAll('\n', `\n${indent}`)}\n`;
+    const stream = this.streams[channel];
+    if (stream === undefined) writeOutput(channel, line);
+    else if (this.ignoresErrors) writeQuietly(stream, line);
+    else stream.write(line);
+  }
+}
+
+const NO_OPTIONS = {};
+
+function writeQuietly(stream: OutputStream, line: string): void {
+  const absorbError = () => {
+    if (stream.listenerCount?.('error') === 0) stream.once?.('error', ignore);
+  };
+  try {
+    absorbError();
+    // The callback runs just before the stream emits the error.
+    stream.write(line, (error) => error && absorbError());
+  } catch (error) {
+    if (isStackOverflow(error)) throw error;
+  } finally {
+    stream.removeListener?.('error', ignore);
+  }
+}
