@@ -1,12 +1,14 @@
-#include "engine/engine.h"
-#include "engine/realm.h"
+#include <span>
+#include <string>
+#include <vector>
 
-extern "C" const char spindle_image_begin[];
-extern "C" const char spindle_image_end[];
+#include "cli/process_setup.h"
+#include "cli/run.h"
+#include "modules/process/title.h"
 
-int main() {
-  using namespace spindle;
-  static constexpr Export kStart{"#process/main", "start"};
-  Engine::start(Image({spindle_image_begin, spindle_image_end}), all_bindings());
-  return (*Realm::create({}))->run(kStart);
+int main(int count, char** arguments) {
+  const std::vector<std::string> words(arguments, arguments + count);
+  spindle::adopt_title_space({arguments, words.size()});
+  spindle::prepare_process();
+  return spindle::run_command(words);
 }

@@ -5,6 +5,7 @@
 #include <v8-typed-array.h>
 
 #include <array>
+#include <cstdio>
 #include <cstdlib>
 #include <unordered_map>
 
@@ -73,7 +74,10 @@ bool Realm::wait_for_engine_work() {
 }
 
 void Realm::exit(int code) {
-  if (is_main_) std::quick_exit(code);
+  if (is_main_) {
+    std::fflush(stdout);  // What V8's tracing flags print.
+    std::quick_exit(code);
+  }
   if (!is_stopping()) exit_code_ = code;
   stop();
   loop_->stop();

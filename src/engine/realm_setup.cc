@@ -8,6 +8,7 @@
 #include <array>
 
 #include "base/quota.h"
+#include "engine/buffer_allocator.h"
 #include "engine/convert.h"
 #include "engine/engine.h"
 #include "engine/foreground_tasks.h"
@@ -23,16 +24,10 @@ constexpr Export kFormatStack{"#internal/stack_trace", "prepareStackTrace"};
 constexpr Export kOnRejection{"#internal/rejections", "onRejectionEvent"};
 constexpr std::string_view kBootstrapUnit = "#process/bootstrap";
 
-// One for the process, since a buffer may outlive its isolate.
-v8::ArrayBuffer::Allocator* buffer_allocator() {
-  static v8::ArrayBuffer::Allocator* const kAllocator =
-      v8::ArrayBuffer::Allocator::NewDefaultAllocator();
-  return kAllocator;
-}
-
 v8::Isolate::CreateParams common_parameters() {
   v8::Isolate::CreateParams parameters;
-  parameters.array_buffer_allocator = buffer_allocator();
+  // Shared, since a buffer may outlive its isolate.
+  parameters.array_buffer_allocator_shared = std::make_shared<BufferAllocator>();
   parameters.external_references = Engine::get().external_references();
   return parameters;
 }

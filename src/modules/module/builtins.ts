@@ -30,7 +30,7 @@ const units = new Map<string, string>([
 
 export const builtinModules: readonly string[] = Object.freeze([...NAMES, ...PREFIXED_ONLY]);
 
-export function isBuiltin(name: unknown): name is string {
+export function isBuiltin(name: unknown): boolean {
   return units.has(name as string);
 }
 

@@ -1,2 +1,63 @@
-export function emitBeforeExit(): void {}
-export function finish(): void {}
+// How a program ends: `beforeExit`, `exit` and the exit code.
+import { exit as exitRealm } from '#binding/realm';
+import { checkInteger } from '#internal/arguments';
+import { flag } from '#internal/options';
+import { drain } from '#internal/ticks';
+
+const UNSETTLED_AWAIT_EXIT_CODE = 13;
+const state: { code: number | undefined; unsettled: (() => string) | undefined } = {
+  code: undefined,
+  unsettled: undefined,
+};
+
+export const exitCodeProperty: PropertyDescriptor = {
+  enumerable: true,
+  get: () => state.code,
+  set(given: unknown) {
+    if (given == null) {
+      state.code = undefined;
+      return;
+    }
+    const isNumeric = typeof given === 'string' && given !== '' && !Number.isNaN(Number(given));
+    const code = isNumeric ? Number(given) : given;
+    checkInteger(code, 'code');
+    state.code = code;
+  },
+};
+
+/** While set, the entry module is still awaiting, and `describe` says where. */
+export function setUnsettledEntry(describe: (() => string) | undefined): void {
+  state.unsettled = describe;
+}
+
+export function reallyExit(code?: number): void {
+  exitRealm(Number(code) | 0, () => {});
+}
+
+export function emitExit(code: number): void {
+  if (process._exiting) return;
+  process._exiting = true;
+  process.emit('exit', code);
+}
+
+export function exit(code?: number | string | null): never {
+  if (code !== undefined) process.exitCode = code as number;
+  emitExit(state.code ?? 0);
+  if (flag('--trace-exit')) require('#process/warnings').traceExit(state.code ?? 0);
+  return process.reallyExit(state.code ?? 0) as never;
+}
+
+export function emitBeforeExit(): void {
+  process.emit('beforeExit', state.code ?? 0);
+}
+
+/** The loop has nothing left to do. */
+export function finish(): void {
+  if (state.unsettled && state.code === undefined) {
+    state.code = UNSETTLED_AWAIT_EXIT_CODE;
+    if (!flag('--no-warnings')) require('#process/output').writeOutput(2, state.unsettled());
+  }
+  emitExit(state.code ?? 0);
+  drain();
+  reallyExit(state.code);
+}

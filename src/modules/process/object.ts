@@ -1,4 +1,151 @@
-import { EventEmitter } from '#events/emitter';
-import { nextTick } from '#internal/ticks';
-export const process = Object.assign(new EventEmitter(), { nextTick });
-export type Process = typeof process;
+// The `process` object as the snapshot holds it. main.ts adds what differs from run to run.
+import * as binding from '#binding/process';
+import { isMain } from '#binding/realm';
+import { EventEmitter, type EventName } from '#events/emitter';
+import { checkArray } from '#internal/arguments';
+import { notProvided, outOfRange } from '#internal/errors';
+import { defineLazy } from '#internal/lazy';
+import { nextTick, runTicks } from '#internal/ticks';
+import { type Env, loadEnv } from './env';
+import { exit, exitCodeProperty, reallyExit } from './exit';
+import { markStreamInUse } from './output';
+import {
+  hasUncaughtExceptionCaptureCallback,
+  offerUncaught,
+  setUncaughtExceptionCaptureCallback,
+} from './uncaught';
+
+const LAZY_MEMBERS = {
+  '#process/control': `abort chdir umask execve getuid geteuid getgid getegid getgroups setuid
+    seteuid setgid setegid setgroups initgroups`,
+  '#process/description': 'config features allowedNodeEnvironmentFlags',
+  '#process/extras':
+    'getBuiltinModule loadEnvFile ref unref _rawDebug setSourceMapsEnabled binding finalization',
+  '#process/signals': 'kill _kill',
+  '#process/usage': `cpuUsage threadCpuUsage resourceUsage memoryUsage constrainedMemory
+    availableMemory getActiveResourcesInfo _getActiveRequests _getActiveHandles`,
+};
+type LazyMembers = Units['#process/control'] &
+  Units['#process/description'] &
+  Units['#process/extras'] &
+  Units['#process/signals'] &
+  Units['#process/usage'];
+
+type Stdio = Units['#tty/stdio'];
+
+export interface Process extends EventEmitter, LazyMembers, Omit<typeof members, never> {
+  argv: string[];
+  argv0: string;
+  execArgv: string[];
+  execPath: string;
+  pid: number;
+  ppid: number;
+  title: string;
+  env: Env;
+  exitCode: number | undefined;
+  stdout: ReturnType<Stdio['getStdout']>;
+  stderr: ReturnType<Stdio['getStderr']>;
+  stdin: ReturnType<Stdio['getStdin']>;
+  noDeprecation?: boolean;
+  throwDeprecation?: boolean;
+  traceDeprecation?: boolean;
+  traceProcessWarnings?: boolean;
+  mainModule?: object;
+  domain?: unknown;
+  connected?: boolean;
+  channel?: unknown;
+  send?: AnyFunction;
+  disconnect?: AnyFunction;
+}
+
+const clock = new Float64Array(new ArrayBuffer(16));
+
+function hrtime(since?: unknown): [number, number] {
+  binding.readTime(clock);
+  if (since === undefined) return [clock[0], clock[1]];
+  checkArray(since, 'time');
+  if (since.length !== 2) throw outOfRange('time', '2', since.length);
+  const seconds = clock[0] - (since[0] as number);
+  const nanoseconds = clock[1] - (since[1] as number);
+  return nanoseconds < 0 ? [seconds - 1, nanoseconds + 1e9] : [seconds, nanoseconds];
+}
+hrtime.bigint = (): bigint => binding.nanoseconds();
+
+const versions: Record<string, string> = Object.fromEntries(binding.versions());
+
+const members = {
+  version: `v${versions.node}`,
+  versions,
+  arch: 'x64',
+  platform: 'linux',
+  release: { name: 'node' },
+  debugPort: 9229,
+  _exiting: false,
+  nextTick,
+  hrtime,
+  exit,
+  reallyExit,
+  setUncaughtExceptionCaptureCallback,
+  hasUncaughtExceptionCaptureCallback,
+  _fatalException: offerUncaught,
+  _tickCallback: runTicks,
+  cwd: (): string => binding.cwd(),
+  uptime: (): number => binding.millisecondsSinceStart() / 1000,
+  emitWarning: (warning: unknown, ...args: unknown[]): void =>
+    require('#process/warnings').emitWarning(warning, ...args),
+  dlopen(_module: object, filename: string): void {
+    throw notProvided(`native addons, so it cannot load ${filename}`);
+  },
+};
+
+// Node's `process` is an instance of a constructor with this name.
+const Constructor = { process: class extends EventEmitter {} }.process;
+export const process = Object.assign(new Constructor(), members) as Process;
+
+/** Where the three standard streams come from. A worker has its own. */
+export const stdio: { source: () => Record<'getStdout' | 'getStderr' | 'getStdin', () => unknown> } = {
+  source: () => require('#tty/stdio'),
+};
+
+function standardStream(fd: 0 | 1 | 2, getter: 'getStdout' | 'getStderr' | 'getStdin') {
+  const get = () => {
+    if (fd !== 0) markStreamInUse(fd);
+    return stdio.source()[getter]();
+  };
+  return { get, enumerable: true, configurable: true };
+}
+
+const computed = (get: () => unknown, set?: (value: unknown) => void) => ({
+  get,
+  set,
+  enumerable: true,
+  configurable: true,
+});
+
+Object.defineProperties(process, {
+  [Symbol.toStringTag]: { value: 'process', writable: true },
+  exitCode: exitCodeProperty,
+  stdin: standardStream(0, 'getStdin'),
+  stdout: standardStream(1, 'getStdout'),
+  stderr: standardStream(2, 'getStderr'),
+  ppid: computed(binding.parentId, () => {}),
+  title: computed(binding.title, (title) => isMain() && binding.setTitle(String(title))),
+  sourceMapsEnabled: computed(() => require('#module/source_maps').getSourceMapsSupport().enabled),
+});
+defineLazy(process, 'env', loadEnv);
+for (const [unit, names] of Object.entries(LAZY_MEMBERS)) {
+  for (const name of names.split(/\s+/)) {
+    defineLazy(process, name, () => Reflect.get(require(unit as keyof Units), name));
+  }
+}
+
+const isSignal = (name: EventName): name is string => typeof name === 'string' && name.startsWith('SIG');
+
+process.on('newListener', (name: EventName) => {
+  if (isSignal(name)) require('#process/signals').setWatched(name, true);
+});
+process.on('removeListener', (name: EventName) => {
+  if (isSignal(name) && process.listenerCount(name) === 0) {
+    require('#process/signals').setWatched(name, false);
+  }
+});

@@ -1,0 +1,48 @@
+#include "cli/process_setup.h"
+
+#include <fcntl.h>
+#include <linux/close_range.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <initializer_list>
+
+namespace spindle {
+namespace {
+
+// Otherwise the first socket would take a standard descriptor's number, and get the logs.
+void open_missing_standard_descriptors() {
+  for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(fd, F_GETFD) < 0) open("/dev/null", O_RDWR);
+  }
+}
+
+void reset_signals() {
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+  for (int number = 1; number <= SIGSYS; ++number) {
+    // These two are reported as EPIPE and EFBIG instead.
+    signal(number, number == SIGPIPE || number == SIGXFSZ ? SIG_IGN : SIG_DFL);
+  }
+}
+
+void raise_descriptor_limit() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+}  // namespace
+
+void prepare_process() {
+  open_missing_standard_descriptors();
+  // Inherited descriptors, such as an IPC channel, must not reach our own children.
+  close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
+  reset_signals();
+  raise_descriptor_limit();
+}
+
+}  // namespace spindle

@@ -1,0 +1,101 @@
+#include "cli/run.h"
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "engine/engine.h"
+#include "engine/realm.h"
+#include "modules/process/command_line.h"
+#include "modules/process/flags.h"
+#include "modules/process/versions.h"
+
+extern "C" const char spindle_image_begin[];
+extern "C" const char spindle_image_end[];
+
+namespace spindle {
+namespace {
+
+constexpr Export kStart{"#process/main", "start"};
+constexpr int kInvalidArgumentExitCode = 9;
+
+void print_help() {
+  std::printf(
+      "spindle %s runs Node.js %s services unchanged.\n\n"
+      "Usage: spindle [flags] script [arguments]\n"
+      "       spindle [flags] -e CODE [arguments]\n"
+      "       spindle [flags] - [arguments]         (reads the script from standard input)\n\n"
+      "Flags, which NODE_OPTIONS may also give:\n",
+      spindle_version().data(), kNodeVersion.data());
+  for (const Flag& flag : known_flags()) {
+    if (flag.help.empty()) continue;
+    std::string usage = flag.alias.empty() ? "" : std::string(flag.alias) + ", ";
+    usage.append(flag.name).append(" ").append(flag.value_name);
+    std::printf("  %-32s%s\n", usage.c_str(), flag.help.data());
+  }
+}
+
+Result<void> hand_unknown_flags_to_v8(CommandLine& line, const char* before, const char* after) {
+  if (line.unknown.empty()) return {};
+  const std::vector<std::string> left = Engine::set_flags(std::exchange(line.unknown, {}));
+  if (left.empty()) return {};
+  return fail(Error::plain("", before + left.front() + after));
+}
+
+Result<void> check_values(const CommandLine& line) {
+  const auto refuse = [](const char* message) { return fail(Error::plain("", message)); };
+  if (line.has("--check") && line.has("--eval")) {
+    return refuse("either --check or --eval can be used, not both");
+  }
+  const std::string mode = line.last("--unhandled-rejections").value_or("throw");
+  if (!std::string_view(" throw strict warn warn-with-error-code none ").contains(" " + mode + " ")) {
+    return refuse("invalid value for --unhandled-rejections");
+  }
+  return {};
+}
+
+Result<CommandLine> parse(std::span<const std::string> words) {
+  CommandLine line;
+  line.program = words.empty() ? "spindle" : words.front();
+  words = words.subspan(words.empty() ? 0 : 1);
+  const char* node_options = std::getenv("NODE_OPTIONS");
+  return line.take_node_options(node_options != nullptr ? node_options : "")
+      .and_then([&] { return hand_unknown_flags_to_v8(line, "", " is not allowed in NODE_OPTIONS"); })
+      .and_then([&] { return line.take_flags(words, CommandLine::Source::kArguments); })
+      .and_then([&](size_t count) {
+        line.flag_words.assign_range(words.first(count));
+        const bool has_separator = count < words.size() && words[count] == "--";
+        line.script_words.assign_range(words.subspan(count + (has_separator ? 1 : 0)));
+        return hand_unknown_flags_to_v8(line, "bad option: ", "");
+      })
+      .and_then([&] { return check_values(line); })
+      .transform([&] { return std::move(line); });
+}
+
+}  // namespace
+
+int run_command(std::span<const std::string> words) {
+  const auto complain = [&](const Error& error, int exit_code) {
+    std::fprintf(stderr, "%s: %s\n", words.empty() ? "spindle" : words.front().c_str(),
+                 error.message().c_str());
+    return exit_code;
+  };
+  Result<CommandLine> line = parse(words);
+  if (!line) return complain(line.error(), kInvalidArgumentExitCode);
+  if (line->has("--version")) {
+    std::printf("v%s\n", kNodeVersion.data());
+    return 0;
+  }
+  if (line->has("--help")) {
+    print_help();
+    return 0;
+  }
+  if (line->has("--v8-options")) Engine::set_flags({"--help"});
+
+  Engine::start(Image({spindle_image_begin, spindle_image_end}), all_bindings());
+  Result<std::unique_ptr<Realm>> realm = Realm::create({});
+  if (!realm) return complain(realm.error(), EXIT_FAILURE);
+  (*realm)->state<CommandLine>() = std::move(*line);
+  std::quick_exit((*realm)->run(kStart));
+}
+
+}  // namespace spindle

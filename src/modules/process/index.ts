@@ -1,0 +1,3 @@
+import { process } from './object';
+
+export default process;

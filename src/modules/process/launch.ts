@@ -1,0 +1,36 @@
+// Fills in `process` from the command line, in the main thread and in a worker alike.
+import { getVariable, launch } from '#binding/process';
+import { codedError } from '#internal/errors';
+import { adoptOptions, flag, option } from '#internal/options';
+import { process } from './object';
+
+const SWITCHES = [
+  ['--no-deprecation', 'noDeprecation'],
+  ['--throw-deprecation', 'throwDeprecation'],
+  ['--trace-deprecation', 'traceDeprecation'],
+  ['--trace-warnings', 'traceProcessWarnings'],
+] as const;
+
+function disableProto(mode: string): void {
+  const refuse = () => {
+    throw codedError(Error, 'ERR_PROTO_ACCESS', 'The `Object.prototype.__proto__` accessor has been disabled');
+  };
+  if (mode === 'delete') Reflect.deleteProperty(Object.prototype, '__proto__');
+  else Object.defineProperty(Object.prototype, '__proto__', { get: refuse, set: refuse });
+}
+
+export function adoptLaunch(): void {
+  const [execPath, argv0, execArgv, scriptWords, flags, pid] = launch();
+  if (getVariable('NODE_PENDING_DEPRECATION') === '1') flags.push(['--pending-deprecation', []]);
+  if (getVariable('NODE_PRESERVE_SYMLINKS') === '1') flags.push(['--preserve-symlinks', []]);
+  adoptOptions(flags);
+  Object.assign(process, { execPath, argv0, execArgv, argv: [execPath, ...scriptWords], pid });
+  for (const [name, property] of SWITCHES) if (flag(name)) process[property] = true;
+
+  if (!flag('--no-warnings') && getVariable('NODE_NO_WARNINGS') !== '1') {
+    process.on('warning', (warning) => require('#process/warnings').printWarning(warning));
+  }
+  if (flag('--enable-source-maps')) process.setSourceMapsEnabled(true);
+  const protoMode = option('--disable-proto');
+  if (protoMode) disableProto(protoMode);
+}

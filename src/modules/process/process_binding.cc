@@ -1,0 +1,96 @@
+// What nearly every program needs of `process`. This binding is in the snapshot.
+#include <climits>
+#include <cstring>
+#include <ctime>
+
+#include "base/fd.h"
+#include "engine/binding.h"
+#include "modules/process/command_line.h"
+#include "modules/process/environment.h"
+#include "modules/process/start_time.h"
+#include "modules/process/title.h"
+#include "modules/process/versions.h"
+
+namespace spindle {
+namespace {
+
+using Words = std::vector<std::string>;
+
+std::string executable_path() {
+  static const std::string& path = *new std::string([] {
+    std::array<char, PATH_MAX> text{};
+    const ssize_t size = ::readlink("/proc/self/exe", text.data(), text.size());
+    return size > 0 ? std::string(text.data(), size) : process_title();
+  }());
+  return path;
+}
+
+// The executable, argv0, execArgv, the script's words, the flags and the process's id.
+auto launch(Realm& realm) {
+  const CommandLine& line = realm.state<CommandLine>();
+  std::vector<std::pair<std::string, Words>> flags(line.values.begin(), line.values.end());
+  return std::tuple(executable_path(), line.program, line.flag_words, line.script_words,
+                    std::move(flags), getpid());
+}
+
+Environment& variables(Realm& realm) { return *realm.state<RealmEnvironment>().variables; }
+
+Environment::Entries all_variables(Realm& realm) { return variables(realm).entries(); }
+
+std::optional<std::string> get_variable(Realm& realm, const std::string& name) {
+  return variables(realm).get(name);
+}
+
+// Returns what was stored, which a NUL cuts short.
+std::optional<std::string> set_variable(Realm& realm, const std::string& name,
+                                        const std::optional<std::string>& value) {
+  variables(realm).set(name, value);
+  if (name == "TZ" && variables(realm).is_real()) {
+    tzset();
+    realm.isolate()->DateTimeConfigurationChangeNotification(
+        v8::Isolate::TimeZoneDetection::kRedetect);
+  }
+  return variables(realm).get(name);
+}
+
+Result<std::string> current_folder() {
+  const std::unique_ptr<char, void (*)(void*)> path(getcwd(nullptr, 0), std::free);
+  if (!path) return fail(Error::file(errno, "uv_cwd"));
+  return path.get();
+}
+
+// Seconds and nanoseconds.
+void read_time(ByteSpan into) {
+  const Nanos now = monotonic_now();
+  const Nanos seconds = now / kSecond;
+  const std::array parts{static_cast<double>(seconds), static_cast<double>(now % kSecond)};
+  if (into.size() == sizeof parts) std::memcpy(into.data(), parts.data(), sizeof parts);
+}
+
+v8::Local<v8::BigInt> nanoseconds(Realm& realm) {
+  return v8::BigInt::New(realm.isolate(), monotonic_now());
+}
+
+double milliseconds_since_start() { return to_milliseconds(monotonic_now() - kStartTime.monotonic); }
+
+constexpr js::Member kMembers[] = {
+    js::function<&launch>("launch"),
+    js::function<&all_variables>("allVariables"),
+    js::function<&get_variable>("getVariable"),
+    js::function<&set_variable>("setVariable"),
+    js::function<&current_folder>("cwd"),
+    js::function<&read_time>("readTime"),
+    js::function<&nanoseconds>("nanoseconds"),
+    js::function<&milliseconds_since_start>("millisecondsSinceStart"),
+    js::function<&write_fully>("write"),
+    js::function<&component_versions>("versions"),
+    js::function<&process_title>("title"),
+    js::function<&set_process_title>("setTitle"),
+    js::function<&getppid>("parentId"),
+};
+
+}  // namespace
+
+extern constexpr js::Module kProcessBinding{"process", kMembers};
+
+}  // namespace spindle

@@ -1,0 +1,31 @@
+import { isMain } from '#binding/realm';
+import * as binding from '#binding/system';
+import { invalidArgType, unknownSignal } from '#internal/errors';
+import { signalNumbers } from '#internal/signals';
+import { systemError } from '#internal/system_errors';
+
+const watched = new Set<string>();
+const namesOf = (number: number) => [...watched].filter((name) => signalNumbers[name] === number);
+
+export function setWatched(name: string, wanted: boolean): void {
+  const number = signalNumbers[name];
+  if (number === undefined || !isMain() || watched.has(name) === wanted) return;
+  watched.delete(name);
+  if (namesOf(number).length === 0) binding.watchSignal(number, wanted);
+  if (wanted) watched.add(name);
+}
+
+export function onSignal(number: number): void {
+  for (const name of namesOf(number)) process.emit(name, name, number);
+}
+
+export const _kill = (pid: number, signal: number): number => binding.kill(Number(pid), signal);
+
+export function kill(pid: number, signal?: string | number): true {
+  if (Number(pid) !== (pid | 0) || pid == null) throw invalidArgType('pid', 'number', pid);
+  const number = signal === (Number(signal) | 0) ? signal : signalNumbers[signal || 'SIGTERM'];
+  if (number === undefined) throw unknownSignal(signal);
+  const errno = process._kill(pid, number);
+  if (errno) throw systemError(require('#util/index').default.getSystemErrorName(errno), 'kill');
+  return true;
+}

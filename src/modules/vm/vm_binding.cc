@@ -1,0 +1,128 @@
+#include <cppgc/visitor.h>
+#include <v8-cppgc.h>
+#include <v8-traced-handle.h>
+
+#include "engine/binding.h"
+#include "modules/module/compile.h"
+#include "modules/vm/contexts.h"
+#include "modules/vm/run_limit.h"
+
+namespace spindle {
+namespace {
+
+using Compiler = v8::ScriptCompiler;
+using Text = v8::Local<v8::String>;
+
+// Source text with an optional code cache.
+struct CachedSource : Compiler::Source {
+  CachedSource(Realm& realm, Text text, const SourceOrigin& origin, const std::optional<Bytes>& cache)
+      : Source(text, origin.for_v8(realm, false),
+               cache ? new Compiler::CachedData(cache->data(), static_cast<int>(cache->size()))
+                     : nullptr) {}
+
+  Compiler::CompileOptions options() const {
+    return GetCachedData() != nullptr ? Compiler::kConsumeCodeCache : Compiler::kNoCompileOptions;
+  }
+  bool was_rejected() const { return GetCachedData() != nullptr && GetCachedData()->rejected; }
+};
+
+Result<Bytes> take_cache(Compiler::CachedData* made) {
+  const std::unique_ptr<Compiler::CachedData> cache(made);
+  return Bytes::copy_of(cache ? ByteView(cache->data, cache->length) : ByteView());
+}
+
+class Script final : public js::Wrapped {
+ public:
+  Script(Realm& realm, v8::Local<v8::UnboundScript> script) : script_(realm.isolate(), script) {}
+
+  // The script, whether the cache was rejected, and the URL of its source map.
+  static Result<std::tuple<Script*, bool, js::Typed<"string | undefined">>> compile(
+      Realm& realm, Text text, const SourceOrigin& origin, const std::optional<Bytes>& cache,
+      js::Value sandbox) {
+    const v8::Context::Scope in_context(context_of_sandbox(realm, sandbox));
+    CachedSource source(realm, text, origin, cache);
+    v8::TryCatch catcher(realm.isolate());
+    v8::Local<v8::UnboundScript> script;
+    if (!Compiler::CompileUnboundScript(realm.isolate(), &source, source.options()).ToLocal(&script)) {
+      return rethrow_with_excerpt(realm, catcher);
+    }
+    return std::tuple(js::make<Script>(realm, realm, script), source.was_rejected(),
+                      js::Typed<"string | undefined">{script->GetSourceMappingURL()});
+  }
+
+  Result<js::Value> run(Realm& realm, js::Value sandbox, std::optional<uint32_t> limit_ms,
+                        bool shows_excerpt) const {
+    const v8::Local<v8::Context> context = context_of_sandbox(realm, sandbox);
+    return run_within(realm, limit_ms, shows_excerpt, [&] {
+      const v8::Context::Scope in_context(context);
+      const auto result = script_.Get(realm.isolate())->BindToCurrentContext()->Run(context);
+      v8::MicrotaskQueue* queue = context->GetMicrotaskQueue();
+      if (!result.IsEmpty() && queue != realm.context()->GetMicrotaskQueue()) {
+        queue->PerformCheckpoint(realm.isolate());
+      }
+      return result;
+    });
+  }
+
+  Result<Bytes> create_cache(Realm& realm) const {
+    return take_cache(Compiler::CreateCodeCache(script_.Get(realm.isolate())));
+  }
+
+  void Trace(cppgc::Visitor* visitor) const override {
+    Wrapped::Trace(visitor);
+    visitor->Trace(script_);
+  }
+
+ private:
+  v8::TracedReference<v8::UnboundScript> script_;
+};
+
+Result<std::pair<js::Typed<"AnyFunction">, bool>> compile_function(
+    Realm& realm, Text text, const SourceOrigin& origin, const std::optional<Bytes>& cache,
+    js::Value sandbox, std::vector<Text> parameters, std::vector<v8::Local<v8::Object>> extensions) {
+  const v8::Local<v8::Context> context = context_of_sandbox(realm, sandbox);
+  const v8::Context::Scope in_context(context);
+  CachedSource source(realm, text, origin, cache);
+  v8::TryCatch catcher(realm.isolate());
+  v8::Local<v8::Function> function;
+  if (Compiler::CompileFunction(context, &source, parameters.size(), parameters.data(),
+                                extensions.size(), extensions.data(), source.options())
+          .ToLocal(&function)) {
+    return std::pair(js::Typed<"AnyFunction">{function}, source.was_rejected());
+  }
+  if (catcher.HasCaught()) return rethrow_with_excerpt(realm, catcher);
+  return fail(Error::syntax("", "A parameter's name is not an identifier"));
+}
+
+Result<Bytes> function_cache(v8::Local<v8::Function> function) {
+  return take_cache(Compiler::CreateCodeCacheForFunction(function));
+}
+
+js::Typed<"object"> make_context(Realm& realm, js::Value sandbox, bool allows_eval, bool allows_wasm,
+                                 bool has_own_microtasks) {
+  return {create_context(realm, sandbox, {allows_eval, allows_wasm, has_own_microtasks})};
+}
+
+Result<js::Value> call_within(Realm& realm, std::optional<uint32_t> limit_ms,
+                              v8::Local<v8::Function> function) {
+  return run_within(realm, limit_ms, false,
+                    [&] { return function->Call(realm.context(), function, 0, nullptr); });
+}
+
+constexpr js::Member kMembers[] = {
+    js::function<&make_context>("createContext"),
+    js::function<&is_sandbox>("isContext"),
+    js::function<&compile_function>("compileFunction"),
+    js::function<&function_cache>("functionCache"),
+    js::function<&call_within>("callWithin"),
+    js::function<&Script::compile>("compileScript"),
+    js::type<Script>("NativeScript"),
+    js::method<&Script::run>("run"),
+    js::method<&Script::create_cache>("createCache"),
+};
+
+}  // namespace
+
+extern constexpr js::Module kVmBinding{"vm", kMembers};
+
+}  // namespace spindle
