@@ -47,7 +47,8 @@ Result<void> check_values(const CommandLine& line) {
     return refuse("either --check or --eval can be used, not both");
   }
   const std::string mode = line.last("--unhandled-rejections").value_or("throw");
-  if (!std::string_view(" throw strict warn warn-with-error-code none ").contains(" " + mode + " ")) {
+  if (!std::string_view(" throw strict warn warn-with-error-code none ")
+           .contains(" " + mode + " ")) {
     return refuse("invalid value for --unhandled-rejections");
   }
   return {};
@@ -59,7 +60,8 @@ Result<CommandLine> parse(std::span<const std::string> words) {
   words = words.subspan(words.empty() ? 0 : 1);
   const char* node_options = std::getenv("NODE_OPTIONS");
   return line.take_node_options(node_options != nullptr ? node_options : "")
-      .and_then([&] { return hand_unknown_flags_to_v8(line, "", " is not allowed in NODE_OPTIONS"); })
+      .and_then(
+          [&] { return hand_unknown_flags_to_v8(line, "", " is not allowed in NODE_OPTIONS"); })
       .and_then([&] { return line.take_flags(words, CommandLine::Source::kArguments); })
       .and_then([&](size_t count) {
         line.flag_words.assign_range(words.first(count));

@@ -1,7 +1,11 @@
 const warnedCodes = new Set<string>();
 
 /** Emits a DeprecationWarning, once for each code. */
-export function warnOnce(code: string | undefined, message: string, above: AnyFunction = warnOnce): void {
+export function warnOnce(
+  code: string | undefined,
+  message: string,
+  above: AnyFunction = warnOnce,
+): void {
   if (code !== undefined) {
     if (warnedCodes.has(code)) return;
     warnedCodes.add(code);

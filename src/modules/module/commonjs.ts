@@ -5,7 +5,13 @@ import { checkString } from '#internal/arguments';
 import { invalidArgValue, plainError } from '#internal/errors';
 import { flag } from '#internal/options';
 import { isBuiltin, loadBuiltin } from './builtins';
-import { compileUnlessModule, extensionPoints, type Format, formatOf, toJavaScript } from './formats';
+import {
+  compileUnlessModule,
+  extensionPoints,
+  type Format,
+  formatOf,
+  toJavaScript,
+} from './formats';
 import { installResolution, type ResolveOptions } from './require_paths';
 
 type Parent = Module | null | undefined;
@@ -38,13 +44,26 @@ export interface ModuleConstructor {
   _load(request: string, parent?: Parent, isMain?: boolean): unknown;
   _nodeModulePaths(from: string): string[];
   _resolveLookupPaths(request: string, parent?: Parent): string[] | null;
-  _findPath(request: string, paths: string[] | null, isMain?: boolean, conditions?: string[]): string | false;
-  _resolveFilename(request: string, parent?: Parent, isMain?: boolean, options?: ResolveOptions): string;
+  _findPath(
+    request: string,
+    paths: string[] | null,
+    isMain?: boolean,
+    conditions?: string[],
+  ): string | false;
+  _resolveFilename(
+    request: string,
+    parent?: Parent,
+    isMain?: boolean,
+    options?: ResolveOptions,
+  ): string;
 }
 
 const parents = new WeakMap<object, Parent>();
 /** Source that the ES module loader or a hook has already read, for a module about to load. */
-export const preparedSources = new Map<string, { source: string; format: Format; body?: AnyFunction }>();
+export const preparedSources = new Map<
+  string,
+  { source: string; format: Format; body?: AnyFunction }
+>();
 export const loading: { main: Module | undefined; isPreloading: boolean } = {
   main: undefined,
   isPreloading: false,
@@ -163,7 +182,8 @@ export function makeRequire(module: Module): (id: string) => unknown {
   const require = (id: string): unknown => module.require(id);
   function resolve(request: unknown, options?: ResolveOptions): string {
     checkString(request, 'request');
-    if (extensionPoints.hooks) return extensionPoints.hooks.resolveRequire(request, module, false, options);
+    if (extensionPoints.hooks)
+      return extensionPoints.hooks.resolveRequire(request, module, false, options);
     return Module._resolveFilename(request, module, false, options);
   }
   resolve.paths = function paths(request: unknown): string[] | null {
@@ -185,7 +205,9 @@ function compileBody(source: string, filename: string, format: Format): AnyFunct
     const wrapped = Module.wrap(source.replace(/^#!.*/, ''));
     return require('#vm/index').runWithLoader(wrapped, filename) as AnyFunction;
   }
-  return format === 'commonjs' ? compileWrapper(source, filename) : compileUnlessModule(source, filename);
+  return format === 'commonjs'
+    ? compileWrapper(source, filename)
+    : compileUnlessModule(source, filename);
 }
 
 Module.prototype._compile = function _compile(given, filename, givenFormat = 'javascript') {
@@ -206,7 +228,8 @@ Module.prototype._compile = function _compile(given, filename, givenFormat = 'ja
   return body.call(exports, exports, makeRequire(this), this, filename, parentOf(filename));
 };
 
-const sourceOf = (filename: string): string => preparedSources.get(filename)?.source ?? readSource(filename);
+const sourceOf = (filename: string): string =>
+  preparedSources.get(filename)?.source ?? readSource(filename);
 
 Module._extensions['.js'] = (module, filename) => {
   const format = preparedSources.get(filename)?.format ?? formatOf(filename);

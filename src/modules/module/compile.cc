@@ -10,8 +10,16 @@ v8::ScriptOrigin SourceOrigin::for_v8(Realm& realm, bool is_module) const {
     options = v8::PrimitiveArray::New(realm.isolate(), 1);
     options->Set(realm.isolate(), 0, referrer->value.As<v8::Symbol>());
   }
-  return {name, line_offset.value_or(0), column_offset.value_or(0), true, -1, {}, false, false,
-          is_module, options};
+  return {name,
+          line_offset.value_or(0),
+          column_offset.value_or(0),
+          true,
+          -1,
+          {},
+          false,
+          false,
+          is_module,
+          options};
 }
 
 std::unexpected<Error> rethrow_with_excerpt(Realm& realm, v8::TryCatch& catcher) {

@@ -20,11 +20,10 @@ struct SourceOrigin {
 };
 
 template <>
-inline constexpr auto js::kFields<SourceOrigin> =
-    std::tuple{js::field("name", &SourceOrigin::name),
-               js::field("lineOffset", &SourceOrigin::line_offset),
-               js::field("columnOffset", &SourceOrigin::column_offset),
-               js::field("referrer", &SourceOrigin::referrer)};
+inline constexpr auto js::kFields<SourceOrigin> = std::tuple{
+    js::field("name", &SourceOrigin::name), js::field("lineOffset", &SourceOrigin::line_offset),
+    js::field("columnOffset", &SourceOrigin::column_offset),
+    js::field("referrer", &SourceOrigin::referrer)};
 
 // Throws on what was caught, with the line at fault written above its stack: a syntax error's own
 // stack shows only the loader.

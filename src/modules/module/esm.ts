@@ -42,10 +42,16 @@ function checkAttributes(url: string, format: string, attributes: Attributes): v
     if (key !== 'type' || attributes.type !== 'json') throw unsupported(key);
   }
   if (format === 'json' && attributes.type === undefined) {
-    throw typeError('ERR_IMPORT_ATTRIBUTE_MISSING', `Module "${url}" needs an import attribute of "type: json"`);
+    throw typeError(
+      'ERR_IMPORT_ATTRIBUTE_MISSING',
+      `Module "${url}" needs an import attribute of "type: json"`,
+    );
   }
   if (format !== 'json' && attributes.type !== undefined) {
-    throw typeError('ERR_IMPORT_ATTRIBUTE_TYPE_INCOMPATIBLE', `Module "${url}" is not of type "json"`);
+    throw typeError(
+      'ERR_IMPORT_ATTRIBUTE_TYPE_INCOMPATIBLE',
+      `Module "${url}" is not of type "json"`,
+    );
   }
 }
 
@@ -74,7 +80,11 @@ function entryAt(url: string, attributes: Attributes, read: () => Loaded, isMain
   return entry;
 }
 
-function fetchEntry(specifier: string, parentUrl: string | undefined, attributes: Attributes): Entry {
+function fetchEntry(
+  specifier: string,
+  parentUrl: string | undefined,
+  attributes: Attributes,
+): Entry {
   const isMain = parentUrl === undefined;
   const hooked = extensionPoints.hooks?.resolveImport(specifier, parentUrl, attributes);
   if (hooked) return entryAt(hooked.url, hooked.attributes, hooked.read, isMain);
@@ -97,7 +107,10 @@ function explainLinkError(error: unknown, graph: Map<Entry, Map<string, Entry>>)
       'which may not support all module.exports as named exports.\nCommonJS modules can always be ' +
       `imported via the default export, for example using:\n\nimport pkg from '${specifier}';\n` +
       `const { ${name} } = pkg;\n`;
-    Object.assign(error as Error, { stack: (error as Error).stack?.replace(summary, () => message), message });
+    Object.assign(error as Error, {
+      stack: (error as Error).stack?.replace(summary, () => message),
+      message,
+    });
   }
   return error;
 }
@@ -124,7 +137,11 @@ function link(root: Entry): void {
   for (const entry of graph.keys()) entry.source = undefined;
 }
 
-export async function importModule(specifier: string, parentUrl: string, attributes: Attributes = {}): Promise<object> {
+export async function importModule(
+  specifier: string,
+  parentUrl: string,
+  attributes: Attributes = {},
+): Promise<object> {
   await undefined; // The importer finishes first.
   const entry = fetchEntry(specifier, parentUrl, attributes);
   link(entry);
@@ -163,7 +180,10 @@ export function requireModule(filename: string, source: string, parent?: string 
   const entry = entryAt(urlOfPath(filename), {}, () => ({ format: 'module', source }));
   const from = parent ? ` (from ${parent})` : '';
   if (binding.status(entry.record) === binding.EVALUATING) {
-    throw plainError('ERR_REQUIRE_CYCLE_MODULE', `Cannot require() ES Module ${filename} in a cycle.${from}`);
+    throw plainError(
+      'ERR_REQUIRE_CYCLE_MODULE',
+      `Cannot require() ES Module ${filename} in a cycle.${from}`,
+    );
   }
   link(entry);
   if (binding.awaits(entry.record, true)) {
@@ -174,7 +194,8 @@ export function requireModule(filename: string, source: string, parent?: string 
   }
   const namespace = evaluateNow(entry.record);
   if ('module.exports' in namespace) return namespace['module.exports'];
-  entry.required ??= 'default' in namespace && !('__esModule' in namespace) ? markedAsModule(entry) : namespace;
+  entry.required ??=
+    'default' in namespace && !('__esModule' in namespace) ? markedAsModule(entry) : namespace;
   return entry.required;
 }
 
@@ -185,7 +206,8 @@ export function afterPreloads(main: () => unknown): void {
     for (const loader of optionList('--experimental-loader')) {
       require('#module/index').default.register(loader, currentFolderUrl());
     }
-    for (const specifier of optionList('--import')) await importModule(specifier, currentFolderUrl());
+    for (const specifier of optionList('--import'))
+      await importModule(specifier, currentFolderUrl());
     await main();
   };
   setUnsettledEntry(() => '');
@@ -197,13 +219,15 @@ export function afterPreloads(main: () => unknown): void {
 export function runEntry(filename: string, source?: string): void {
   afterPreloads(() => {
     const url = urlOfPath(filename);
-    if (source === undefined) resolve(filename.replace(/[%?#\\]/g, encodeURIComponent), 'file:///', []);
+    if (source === undefined)
+      resolve(filename.replace(/[%?#\\]/g, encodeURIComponent), 'file:///', []);
     const entry =
       source === undefined
         ? fetchEntry(url, undefined, {})
         : entryAt(url, {}, () => ({ format: 'module', source }), true);
     link(entry);
-    const warn = (excerpt: string) => `Warning: Detected unsettled top-level await at ${excerpt}\n\n\n`;
+    const warn = (excerpt: string) =>
+      `Warning: Detected unsettled top-level await at ${excerpt}\n\n\n`;
     setUnsettledEntry(() => binding.stalledAwaits(entry.record).map(warn).join(''));
     return binding.evaluate(entry.record);
   });

@@ -23,7 +23,8 @@ struct Record {
   std::vector<uint32_t> dependencies;  // One for each request.
 };
 
-void initialize_meta(v8::Local<v8::Context> context, ModuleHandle module, v8::Local<v8::Object> meta);
+void initialize_meta(v8::Local<v8::Context> context, ModuleHandle module,
+                     v8::Local<v8::Object> meta);
 
 class Records {
  public:
@@ -62,7 +63,8 @@ class Records {
   std::unordered_multimap<int, Record*> by_hash_;
 };
 
-void initialize_meta(v8::Local<v8::Context> context, ModuleHandle module, v8::Local<v8::Object> meta) {
+void initialize_meta(v8::Local<v8::Context> context, ModuleHandle module,
+                     v8::Local<v8::Object> meta) {
   Records::current().call_hook(module, context, meta);
 }
 
@@ -87,7 +89,9 @@ v8::MaybeLocal<v8::Module> find_dependency(v8::Local<v8::Context> /*context*/, s
   return {};
 }
 
-ModuleHandle module_at(Realm& realm, uint32_t index) { return realm.state<Records>().module_at(index); }
+ModuleHandle module_at(Realm& realm, uint32_t index) {
+  return realm.state<Records>().module_at(index);
+}
 
 Result<uint32_t> compile(Realm& realm, v8::Local<v8::String> text, const SourceOrigin& origin,
                          Callable fill_meta, js::Value sandbox) {
@@ -126,7 +130,8 @@ std::vector<std::pair<Text, std::vector<Text>>> requests(Realm& realm, uint32_t 
   for (int at = 0; at < all->Length(); ++at) {
     const auto request = all->Get(at).As<v8::ModuleRequest>();
     const v8::Local<v8::FixedArray> slots = request->GetImportAttributes();
-    std::vector<Text>& pairs = list.emplace_back(request->GetSpecifier(), std::vector<Text>()).second;
+    std::vector<Text>& pairs =
+        list.emplace_back(request->GetSpecifier(), std::vector<Text>()).second;
     for (int slot = 0; slot < slots->Length(); slot += kSlotsForAttribute) {
       pairs.push_back(slots->Get(slot).As<v8::String>());
       pairs.push_back(slots->Get(slot + 1).As<v8::String>());
@@ -145,7 +150,9 @@ v8::Local<v8::Context> context_at(Realm& realm, uint32_t index) {
 
 Result<void> instantiate(Realm& realm, uint32_t index) {
   v8::TryCatch catcher(realm.isolate());
-  if (module_at(realm, index)->InstantiateModule(context_at(realm, index), find_dependency).IsNothing()) {
+  if (module_at(realm, index)
+          ->InstantiateModule(context_at(realm, index), find_dependency)
+          .IsNothing()) {
     return rethrow_with_excerpt(realm, catcher);
   }
   return {};
@@ -155,9 +162,11 @@ Result<js::Typed<"Promise<void>">> evaluate(Realm& realm, uint32_t index) {
   const ModuleHandle module = module_at(realm, index);
   if (module->GetStatus() < v8::Module::kInstantiated ||
       module->GetStatus() == v8::Module::kEvaluating) {
-    return fail(Error::plain("ERR_VM_MODULE_STATUS", "Module status must be one of linked, evaluated, or errored"));
+    return fail(Error::plain("ERR_VM_MODULE_STATUS",
+                             "Module status must be one of linked, evaluated, or errored"));
   }
-  return js::Typed<"Promise<void>">{module->Evaluate(context_at(realm, index)).FromMaybe(js::Value())};
+  return js::Typed<"Promise<void>">{
+      module->Evaluate(context_at(realm, index)).FromMaybe(js::Value())};
 }
 
 int status(Realm& realm, uint32_t index) { return module_at(realm, index)->GetStatus(); }
@@ -168,12 +177,15 @@ js::Value failure(Realm& realm, uint32_t index) {
   return module->GetException();
 }
 
-bool is_instantiated(ModuleHandle module) { return module->GetStatus() >= v8::Module::kInstantiated; }
+bool is_instantiated(ModuleHandle module) {
+  return module->GetStatus() >= v8::Module::kInstantiated;
+}
 
 Result<js::Typed<"Record<string, unknown>">> namespace_of(Realm& realm, uint32_t index) {
   const ModuleHandle module = module_at(realm, index);
   if (!is_instantiated(module)) {
-    return fail(Error::plain("ERR_VM_MODULE_STATUS", "Module status must not be unlinked or linking"));
+    return fail(
+        Error::plain("ERR_VM_MODULE_STATUS", "Module status must not be unlinked or linking"));
   }
   return js::Typed<"Record<string, unknown>">{module->GetModuleNamespace()};
 }

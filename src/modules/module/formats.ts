@@ -27,7 +27,8 @@ const BY_EXTENSION = new Map<string, Format>([
 export function formatOf(path: string): Format | undefined {
   const extension = extensionOf(path);
   if (extension.endsWith('ts') && flag('--no-strip-types')) return undefined;
-  if (extension !== '.js' && extension !== '' && extension !== '.ts') return BY_EXTENSION.get(extension);
+  if (extension !== '.js' && extension !== '' && extension !== '.ts')
+    return BY_EXTENSION.get(extension);
   const type = scopeOf(path)?.[1] as 'commonjs' | 'module' | '' | undefined;
   if (extension === '.ts') return type ? `${type}-typescript` : 'typescript';
   return type || 'javascript';

@@ -37,9 +37,11 @@ Result<ImportTarget> ImportResolver::resolve_reference(std::string_view folder,
                                   R"(must not include encoded "/" or "\" characters)"));
   }
   std::string path = paths::resolve(folder, *decoded);
-  const bool names_folder = decoded->ends_with('/') || paths::is_relative(decoded->substr(decoded->rfind('/') + 1));
+  const bool names_folder =
+      decoded->ends_with('/') || paths::is_relative(decoded->substr(decoded->rfind('/') + 1));
   if (names_folder && path != "/") path += '/';
-  return ImportTarget{.path = std::move(path), .suffix = std::string(reference.substr(written.size()))};
+  return ImportTarget{.path = std::move(path),
+                      .suffix = std::string(reference.substr(written.size()))};
 }
 
 Result<ImportTarget> ImportResolver::resolve_exported(const Package& package,
@@ -51,10 +53,11 @@ Result<ImportTarget> ImportResolver::resolve_exported(const Package& package,
 
 Result<ImportTarget> ImportResolver::resolve_private(std::string_view name) {
   return files_.scope_of(importer_.path).and_then([&](const Package* scope) {
-    return match_imports(scope, name, importer_).and_then([&](std::string target) -> Result<ImportTarget> {
-      if (target.starts_with("./")) return resolve_reference(scope->folder, target);
-      return ImportTarget{.path = scope->manifest(), .bare_specifier = std::move(target)};
-    });
+    return match_imports(scope, name, importer_)
+        .and_then([&](std::string target) -> Result<ImportTarget> {
+          if (target.starts_with("./")) return resolve_reference(scope->folder, target);
+          return ImportTarget{.path = scope->manifest(), .bare_specifier = std::move(target)};
+        });
   });
 }
 
@@ -80,7 +83,8 @@ Result<ImportTarget> ImportResolver::resolve_package(std::string_view specifier)
   return fail(not_found("package", bare.name));
 }
 
-Result<ImportTarget> ImportResolver::resolve_main(const std::string& folder, const Package* package) {
+Result<ImportTarget> ImportResolver::resolve_main(const std::string& folder,
+                                                  const Package* package) {
   const std::string main = package != nullptr ? package->main : "";
   std::vector<std::string> candidates;
   if (!main.empty()) candidates.push_back(main);
@@ -98,11 +102,12 @@ Result<ImportTarget> ImportResolver::resolve_main(const std::string& folder, con
 Result<void> ImportResolver::check_exists(const ImportTarget& target) {
   const Kind kind = target.path.ends_with('/') ? Kind::kFolder : files_.kind_of(target.path);
   if (kind == Kind::kFile) return {};
-  Error error = kind == Kind::kMissing
-                    ? not_found("module", target.path)
-                    : Error::plain("ERR_UNSUPPORTED_DIR_IMPORT",
-                                   "Directory import '" + target.path +
-                                       "' is not supported resolving ES modules" + importer_.mention());
+  Error error =
+      kind == Kind::kMissing
+          ? not_found("module", target.path)
+          : Error::plain("ERR_UNSUPPORTED_DIR_IMPORT",
+                         "Directory import '" + target.path +
+                             "' is not supported resolving ES modules" + importer_.mention());
   return fail(std::move(error).with("url", paths::to_url(target.path) + target.suffix));
 }
 

@@ -27,7 +27,8 @@ struct ImportTarget {
 // Resolves specifiers by the rules of ES modules, which `exports` and `imports` also use.
 class ImportResolver {
  public:
-  ImportResolver(ModuleFiles& files, const Importer& importer) : files_(files), importer_(importer) {}
+  ImportResolver(ModuleFiles& files, const Importer& importer)
+      : files_(files), importer_(importer) {}
 
   // For anything but a built-in or a URL with a scheme. The file need not exist.
   Result<ImportTarget> resolve(std::string_view specifier);

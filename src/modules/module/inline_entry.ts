@@ -50,7 +50,8 @@ function runAsScript(source: string, name: string, prints: boolean): void {
 export function runInline(given: string, name: string, prints = false): void {
   const [source, format] = prepare(given, name);
   const isModule =
-    format === 'module' || (format === 'javascript' && !prints && !compileUnlessModule(source, name));
+    format === 'module' ||
+    (format === 'javascript' && !prints && !compileUnlessModule(source, name));
   if (isModule) require('#module/esm').runEntry(absolutePath(name.replace(']', '1]')), source);
   else if (!hasModulePreloads()) runAsScript(source, name, prints);
   else require('#module/esm').afterPreloads(() => runAsScript(source, name, prints));

@@ -40,9 +40,9 @@ std::string ModuleFiles::real_path(const std::string& path) {
 Result<const Package*> ModuleFiles::package_in(const std::string& folder) {
   auto known = packages_.find(folder);
   if (known == packages_.end()) {
-    const Result<std::string> json =
-        folder.contains('\0') ? fail(Error::system(ENOENT, "open"))
-                              : read_whole_file(paths::resolve(folder, "package.json"));
+    const Result<std::string> json = folder.contains('\0')
+                                         ? fail(Error::system(ENOENT, "open"))
+                                         : read_whole_file(paths::resolve(folder, "package.json"));
     std::optional<Package> package;
     if (json) {
       Result<Package> parsed = Package::parse(*json, folder);

@@ -19,7 +19,9 @@ class PackageReader {
   bool number_unsigned(uint64_t value) { return add_invalid(std::to_string(value)); }
   bool number_float(double /*value*/, const std::string& text) { return add_invalid(text); }
   bool binary(Json::binary_t& /*value*/) { return false; }
-  bool string(std::string& text) { return add({.kind = Target::Kind::kPath, .text = std::move(text)}); }
+  bool string(std::string& text) {
+    return add({.kind = Target::Kind::kPath, .text = std::move(text)});
+  }
   bool start_object(size_t /*size*/) { return open(Target::Kind::kMap); }
   bool start_array(size_t /*size*/) { return open(Target::Kind::kAlternatives); }
   bool end_object() { return close(); }
@@ -31,7 +33,8 @@ class PackageReader {
     return true;
   }
 
-  bool parse_error(size_t /*position*/, const std::string& /*token*/, const Json::exception& error) {
+  bool parse_error(size_t /*position*/, const std::string& /*token*/,
+                   const Json::exception& error) {
     const std::string_view text = error.what();
     problem_ = text.substr(text.find(' ') + 1);
     return false;
@@ -48,7 +51,8 @@ class PackageReader {
   }
 
   bool open(Target::Kind kind) {
-    if (depth_++ > 0 && (field_ == "exports" || field_ == "imports")) open_.push_back({.kind = kind});
+    if (depth_++ > 0 && (field_ == "exports" || field_ == "imports"))
+      open_.push_back({.kind = kind});
     if (open_.size() > kDeepestTarget) problem_ = "\"" + field_ + "\" is nested too deeply";
     return problem_.empty();
   }
@@ -101,9 +105,9 @@ Result<Package> Package::parse(std::string_view json, std::string folder) {
   Package package{.folder = std::move(folder)};
   PackageReader reader(package);
   if (Json::sax_parse(json, &reader)) return package;
-  return fail(Error::plain("ERR_INVALID_PACKAGE_CONFIG", "Invalid package config " +
-                                                             package.manifest() + ". " +
-                                                             reader.problem()));
+  return fail(
+      Error::plain("ERR_INVALID_PACKAGE_CONFIG",
+                   "Invalid package config " + package.manifest() + ". " + reader.problem()));
 }
 
 }  // namespace spindle

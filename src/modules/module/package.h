@@ -16,7 +16,7 @@ struct Target {
   const Target* find(std::string_view key) const;
 
   Kind kind = Kind::kNull;
-  std::string text;  // The path, or the JSON of an invalid value.
+  std::string text;               // The path, or the JSON of an invalid value.
   std::vector<std::string> keys;  // Of a map, in the file's order.
   std::vector<Target> values;
 };

@@ -20,7 +20,8 @@ bool has_forbidden_segment(std::string path) {
   std::ranges::replace(path, '\\', '/');
   return std::ranges::any_of(std::views::split(path, '/'), [](auto piece) {
     std::string name = paths::decode(std::string_view(piece)).value_or("");
-    for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<uint8_t>(letter)));
+    for (char& letter : name)
+      letter = static_cast<char>(std::tolower(static_cast<uint8_t>(letter)));
     return name == "." || name == ".." || name == "node_modules";
   });
 }
@@ -49,7 +50,8 @@ struct Search {
           !request.ends_with(std::string_view(pattern).substr(star + 1))) {
         continue;
       }
-      if (wildcard && std::pair(star, pattern.size()) <= std::pair(key.find('*'), key.size())) continue;
+      if (wildcard && std::pair(star, pattern.size()) <= std::pair(key.find('*'), key.size()))
+        continue;
       key = pattern;
       wildcard = request.substr(star, request.size() - pattern.size() + 1);
     }
@@ -82,12 +84,13 @@ struct Search {
     if (is_local && has_forbidden_segment(std::string(*wildcard))) {
       return fail(Error::type("ERR_INVALID_MODULE_SPECIFIER",
                               "Invalid module \"" + std::string(request) +
-                                  "\" request is not a valid match in pattern \"" + std::string(key) +
-                                  "\" for the " + field() + " resolution of " + package.manifest() +
-                                  importer.mention()));
+                                  "\" request is not a valid match in pattern \"" +
+                                  std::string(key) + "\" for the " + field() + " resolution of " +
+                                  package.manifest() + importer.mention()));
     }
     std::string expanded;
-    for (const char letter : path) expanded += letter == '*' ? *wildcard : std::string_view(&letter, 1);
+    for (const char letter : path)
+      expanded += letter == '*' ? *wildcard : std::string_view(&letter, 1);
     return expanded;
   }
 
@@ -109,7 +112,8 @@ struct Search {
       return fail(invalid_config(package, "\"exports\" cannot contain numeric property keys."));
     }
     for (const std::string& condition : map.keys) {
-      if (condition != "default" && !std::ranges::contains(importer.conditions, condition)) continue;
+      if (condition != "default" && !std::ranges::contains(importer.conditions, condition))
+        continue;
       Outcome outcome = resolve(*map.find(condition));
       if (!outcome || *outcome) return outcome;
     }
@@ -117,8 +121,9 @@ struct Search {
   }
 
   Error invalid_target(const std::string& json, bool lacks_dot) const {
-    const std::string what = key == "." ? " main target " + json + " defined"
-                                        : " target " + json + " defined for '" + std::string(key) + "'";
+    const std::string what = key == "."
+                                 ? " main target " + json + " defined"
+                                 : " target " + json + " defined for '" + std::string(key) + "'";
     return Error::plain(kInvalidTarget, "Invalid " + field() + what + " in the package config " +
                                             package.manifest() + importer.mention() +
                                             (lacks_dot ? "; targets must start with \"./\"" : ""));
@@ -148,10 +153,11 @@ Result<std::string> match_exports(const Package& package, std::string_view subpa
   const size_t subpaths =
       std::ranges::count_if(exports.keys, [](const auto& key) { return key.starts_with('.'); });
   if (subpaths != 0 && subpaths != exports.keys.size()) {
-    return fail(invalid_config(package,
-                               "\"exports\" cannot contain some keys starting with '.' and some "
-                               "not. The exports object must either be an object of package subpath "
-                               "keys or an object of main entry condition name keys only."));
+    return fail(
+        invalid_config(package,
+                       "\"exports\" cannot contain some keys starting with '.' and some "
+                       "not. The exports object must either be an object of package subpath "
+                       "keys or an object of main entry condition name keys only."));
   }
   Search search{.package = package, .importer = importer, .request = subpath, .is_imports = false};
   Outcome outcome;

@@ -27,7 +27,8 @@ std::string resolve(std::string_view folder, std::string_view path) {
 
 std::string absolute(std::string_view path) {
   std::array<char, PATH_MAX> folder;
-  const bool needs_folder = !path.starts_with('/') && getcwd(folder.data(), folder.size()) != nullptr;
+  const bool needs_folder =
+      !path.starts_with('/') && getcwd(folder.data(), folder.size()) != nullptr;
   return resolve(needs_folder ? folder.data() : "", path);
 }
 

@@ -36,7 +36,11 @@ export function parsesAsModule(source: string): boolean {
   }
 }
 
-function synthesize(url: string, names: Iterable<string>, evaluate: () => Iterable<[string, unknown]>): number {
+function synthesize(
+  url: string,
+  names: Iterable<string>,
+  evaluate: () => Iterable<[string, unknown]>,
+): number {
   const setExports = () => {
     for (const [name, value] of evaluate()) binding.setExport(record, name, value);
   };
@@ -65,7 +69,9 @@ export class BuiltinRecord {
     const exports = loadBuiltin(url);
     this.#exports = exports;
     this.#names = Object.keys(exports).filter((name) => name !== 'default');
-    this.#withheld = this.#names.filter((name) => Object.getOwnPropertyDescriptor(exports, name)?.get);
+    this.#withheld = this.#names.filter(
+      (name) => Object.getOwnPropertyDescriptor(exports, name)?.get,
+    );
     this.record = synthesize(url, ['default', ...this.#names], () => [['default', exports]]);
     binding.instantiate(this.record);
     binding.evaluate(this.record);
@@ -73,27 +79,38 @@ export class BuiltinRecord {
   }
 
   sync(names = this.#names.filter((name) => !this.#withheld.includes(name))): void {
-    for (const name of names) binding.setExport(this.record, name, Reflect.get(this.#exports, name));
+    for (const name of names)
+      binding.setExport(this.record, name, Reflect.get(this.#exports, name));
   }
 
   /** With no source, or one that takes the whole namespace, all are loaded. */
   provideFor(source: string | undefined): void {
     if (this.#withheld.length === 0) return;
-    const takesAll = source === undefined || /\*(?:\s|\/\*.*?\*\/|\/\/.*)*(?:as|from)\b|\\u/.test(source);
+    const takesAll =
+      source === undefined || /\*(?:\s|\/\*.*?\*\/|\/\/.*)*(?:as|from)\b|\\u/.test(source);
     const wanted = this.#withheld.filter((name) => takesAll || source.includes(name));
     this.#withheld = this.#withheld.filter((name) => !wanted.includes(name));
     this.sync(wanted);
   }
 }
 
-function collectExportNames(source: string, path: string, names: Set<string>, seen: Set<string>): void {
+function collectExportNames(
+  source: string,
+  path: string,
+  names: Set<string>,
+  seen: Set<string>,
+): void {
   seen.add(path);
   const { exports, reexports } = require('#module/commonjs_exports').scanExports(source);
   for (const name of exports) names.add(name);
   for (const request of reexports) {
     try {
       const target = Module._resolveFilename(request, moduleAt(path));
-      if (target.startsWith('/') && !seen.has(target) && !/^\.(?:json|node)$/.test(extensionOf(target))) {
+      if (
+        target.startsWith('/') &&
+        !seen.has(target) &&
+        !/^\.(?:json|node)$/.test(extensionOf(target))
+      ) {
         collectExportNames(readSource(target), target, names, seen);
       }
     } catch {
@@ -102,7 +119,12 @@ function collectExportNames(source: string, path: string, names: Set<string>, se
   }
 }
 
-export function commonjsModule(source: string, url: string, body: AnyFunction | undefined, isMain: boolean): number {
+export function commonjsModule(
+  source: string,
+  url: string,
+  body: AnyFunction | undefined,
+  isMain: boolean,
+): number {
   const path = pathOf(url) ?? url;
   const names = new Set<string>();
   if (!isMain) collectExportNames(source, path, names, new Set());
@@ -110,7 +132,8 @@ export function commonjsModule(source: string, url: string, body: AnyFunction | 
   names.delete('module.exports');
 
   return synthesize(url, ['default', 'module.exports', ...names], function* () {
-    if (Module._cache[path] === undefined) preparedSources.set(path, { source, format: 'commonjs', body });
+    if (Module._cache[path] === undefined)
+      preparedSources.set(path, { source, format: 'commonjs', body });
     const exports = Module._load(path, undefined, isMain);
     yield ['default', exports];
     yield ['module.exports', exports];

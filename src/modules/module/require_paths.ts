@@ -40,7 +40,9 @@ function resolvePrivate(request: string, from: string, conditions: string[]): st
     const { url, path } = require('#module/resolve').resolveFrom(request, from, conditions);
     return path ?? url;
   } catch (error) {
-    throw (error as { code?: string }).code === 'ERR_MODULE_NOT_FOUND' ? notFound(request, null) : error;
+    throw (error as { code?: string }).code === 'ERR_MODULE_NOT_FOUND'
+      ? notFound(request, null)
+      : error;
   }
 }
 
@@ -66,7 +68,12 @@ export function installResolution(Module: ModuleConstructor): void {
     return [parent?.id && parent.filename ? resolver.parentOf(parent.filename) : '.'];
   };
 
-  Module._findPath = function _findPath(request, given, isMain, conditions = conditionsFor('require')) {
+  Module._findPath = function _findPath(
+    request,
+    given,
+    isMain,
+    conditions = conditionsFor('require'),
+  ) {
     const folders = request.startsWith('/') ? ['/'] : (given ?? []);
     const key = `${request}\0${folders.join('\0')}`;
     const isUsual = conditions === conditionsFor('require') && folders[0] !== '.';
@@ -82,7 +89,9 @@ export function installResolution(Module: ModuleConstructor): void {
     if (paths === undefined) return Module._resolveLookupPaths(request, parent);
     if (!Array.isArray(paths)) throw invalidArgValue('options.paths', paths);
     if (isRelative(request)) return paths;
-    return [...new Set(paths.flatMap((from) => [...Module._nodeModulePaths(from), ...searchedGlobals()]))];
+    return [
+      ...new Set(paths.flatMap((from) => [...Module._nodeModulePaths(from), ...searchedGlobals()])),
+    ];
   }
 
   Module._resolveFilename = function _resolveFilename(request, parent, isMain, options) {

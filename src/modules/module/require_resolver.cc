@@ -54,14 +54,17 @@ RequireResolver::Found RequireResolver::in_folder(const std::string& folder,
                                                   const std::string& request) {
   const Result<const Package*> package = files_.package_in(folder);
   if (!package) return fail(package.error());
-  const auto index_of = [&](const std::string& at) { return with_extension(paths::resolve(at, "index")); };
+  const auto index_of = [&](const std::string& at) {
+    return with_extension(paths::resolve(at, "index"));
+  };
   if (*package == nullptr || (*package)->main.empty()) return index_of(folder);
 
   const std::string main = paths::resolve(folder, (*package)->main);
   if (files_.kind_of(main) == Kind::kFile) return main;
-  const std::optional<std::string> file = with_extension(main)
-                                              .or_else([&] { return index_of(main); })
-                                              .or_else([&] { return index_of(folder); });
+  const std::optional<std::string> file =
+      with_extension(main).or_else([&] { return index_of(main); }).or_else([&] {
+        return index_of(folder);
+      });
   if (file) return file;
   return fail(Error::plain("MODULE_NOT_FOUND",
                            "Cannot find module '" + main +

@@ -51,7 +51,8 @@ export function resolve(specifier: string, parentUrl: string, conditions: string
 }
 
 function loadData(url: string): Loaded {
-  const [, type = '', base64, body = ''] = /^data:([^;,]*)[^,]*?(;base64)?,([^#]*)/s.exec(url) ?? [];
+  const [, type = '', base64, body = ''] =
+    /^data:([^;,]*)[^,]*?(;base64)?,([^#]*)/s.exec(url) ?? [];
   const isScript = /^\s*(?:text|application)\/javascript\s*$/i.test(type);
   if (!isScript && type !== 'application/json') {
     throw rangeError('ERR_UNKNOWN_MODULE_FORMAT', `Unknown module format: ${type} for URL ${url}`);
@@ -78,7 +79,10 @@ export function load(url: string, hinted?: Format | null): Loaded {
   const format = hinted ?? formatOf(path);
   if (format === undefined) {
     const extension = resolver.extensionOf(path);
-    throw typeError('ERR_UNKNOWN_FILE_EXTENSION', `Unknown file extension "${extension}" for ${path}`);
+    throw typeError(
+      'ERR_UNKNOWN_FILE_EXTENSION',
+      `Unknown file extension "${extension}" for ${path}`,
+    );
   }
   return { format, source: resolver.readSource(path) };
 }

@@ -28,11 +28,12 @@ Found find_own_export(Realm& realm, std::string_view request, std::string_view p
   auto& files = realm.state<ModuleFiles>();
   return files.scope_of(parent).and_then([&](const Package* scope) -> Found {
     const BareSpecifier bare(request);
-    if (scope == nullptr || !scope->exports || bare.name.empty() || scope->name != bare.name) return {};
+    if (scope == nullptr || !scope->exports || bare.name.empty() || scope->name != bare.name)
+      return {};
     const Importer importer{.conditions = conditions, .path = parent};
     const auto target = ImportResolver(files, importer).resolve_exported(*scope, bare.subpath);
-    return with_links_resolved(files, RequireResolver(files, importer, {}).exact_file(target, *scope),
-                               keep_links);
+    return with_links_resolved(
+        files, RequireResolver(files, importer, {}).exact_file(target, *scope), keep_links);
   });
 }
 
@@ -47,7 +48,8 @@ Result<std::tuple<std::string, std::string, bool>> resolve_import(Realm& realm,
   ImportResolver resolver(files, importer);
   Result<ImportTarget> target = resolver.resolve(specifier);
   if (!target) return fail(std::move(target.error()));
-  if (!target->bare_specifier.empty()) return std::tuple(target->bare_specifier, target->path, true);
+  if (!target->bare_specifier.empty())
+    return std::tuple(target->bare_specifier, target->path, true);
   return resolver.check_exists(*target).transform([&] {
     const std::string path = keep_links ? target->path : files.real_path(target->path);
     return std::tuple(paths::to_url(path) + target->suffix, path, false);
@@ -58,9 +60,9 @@ Result<std::tuple<std::string, std::string, bool>> resolve_import(Realm& realm,
 Result<std::optional<std::tuple<std::string, std::string, bool>>> scope_of(Realm& realm,
                                                                            std::string_view path) {
   return realm.state<ModuleFiles>().scope_of(path).transform([](const Package* scope) {
-    return scope == nullptr
-               ? std::nullopt
-               : std::optional(std::tuple(scope->manifest(), scope->type, scope->imports.has_value()));
+    return scope == nullptr ? std::nullopt
+                            : std::optional(std::tuple(scope->manifest(), scope->type,
+                                                       scope->imports.has_value()));
   });
 }
 
@@ -78,7 +80,8 @@ std::optional<std::string> path_of_url(std::string_view url) {
 Result<js::Typed<"string">> read_source(Realm& realm, const std::string& path) {
   return read_whole_file(path).transform([&](std::string_view text) {
     constexpr std::string_view kMark = "\xEF\xBB\xBF";
-    return js::Typed<"string">{js::to_js(realm, text.substr(text.starts_with(kMark) ? kMark.size() : 0))};
+    return js::Typed<"string">{
+        js::to_js(realm, text.substr(text.starts_with(kMark) ? kMark.size() : 0))};
   });
 }
 

@@ -14,7 +14,11 @@ export function traceRequire(id: string, parent: Module): unknown {
   });
 }
 
-export function traceImport(run: () => Promise<object>, url: string, parentURL: string): Promise<object> {
+export function traceImport(
+  run: () => Promise<object>,
+  url: string,
+  parentURL: string,
+): Promise<object> {
   return imports.tracePromise(run, { __proto__: null, parentURL, url }) as Promise<object>;
 }
 

@@ -21,7 +21,9 @@ const Flag* find_opposite(const std::string& name) {
   return flag != nullptr && flag->value_name.empty() ? flag : nullptr;
 }
 
-std::unexpected<Error> refuse(const std::string& message) { return fail(Error::plain("", message)); }
+std::unexpected<Error> refuse(const std::string& message) {
+  return fail(Error::plain("", message));
+}
 
 // Words are split at spaces. Double quotes group them, and inside those a backslash escapes.
 Result<std::vector<std::string>> split_words(std::string_view text) {

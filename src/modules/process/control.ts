@@ -65,16 +65,26 @@ export function umask(given?: unknown): number {
 
 export function execve(path: unknown, args: unknown = [], env: unknown = process.env): void {
   if (!isMain()) throw refusal('Calling process.execve');
-  const isPlain = (text: unknown): text is string => typeof text === 'string' && !text.includes('\0');
+  const isPlain = (text: unknown): text is string =>
+    typeof text === 'string' && !text.includes('\0');
   checkString(path, 'execPath');
   checkArray(args, 'args');
   for (const [index, word] of args.entries()) {
-    if (!isPlain(word)) throw invalidArgValue(`args[${index}]`, word, 'must be a string without null bytes');
+    if (!isPlain(word))
+      throw invalidArgValue(`args[${index}]`, word, 'must be a string without null bytes');
   }
   checkObject(env, 'env');
   const variables = Object.entries(env);
   if (!variables.flat().every(isPlain)) {
-    throw invalidArgValue('env', env, 'must be an object with string keys and values without null bytes');
+    throw invalidArgValue(
+      'env',
+      env,
+      'must be an object with string keys and values without null bytes',
+    );
   }
-  binding.execve(path, args as string[], variables.map((pair) => pair.join('=')));
+  binding.execve(
+    path,
+    args as string[],
+    variables.map((pair) => pair.join('=')),
+  );
 }

@@ -37,7 +37,12 @@ export const features = {
   typescript: flag('--no-strip-types') ? false : 'strip',
 };
 
-const V8_FLAGS = ['--max-old-space-size', '--max-semi-space-size', '--stack-trace-limit', '--expose-gc'];
+const V8_FLAGS = [
+  '--max-old-space-size',
+  '--max-semi-space-size',
+  '--stack-trace-limit',
+  '--expose-gc',
+];
 const allowed = [...environmentFlags(), ...V8_FLAGS];
 
 /** Cannot be changed, and recognises a flag however it is spelled. */
@@ -65,4 +70,6 @@ class NodeEnvironmentFlagsSet extends Set<string> {
   override clear(): void {}
 }
 
-export const allowedNodeEnvironmentFlags: Set<string> = Object.freeze(new NodeEnvironmentFlagsSet());
+export const allowedNodeEnvironmentFlags: Set<string> = Object.freeze(
+  new NodeEnvironmentFlagsSet(),
+);

@@ -40,7 +40,9 @@ const handler: ProxyHandler<Env> = {
       throw refuse("'process.env' does not accept an accessor(getter/setter) descriptor");
     }
     if (!descriptor.writable || !descriptor.enumerable || !descriptor.configurable) {
-      throw refuse("'process.env' only accepts a configurable, writable, and enumerable data descriptor");
+      throw refuse(
+        "'process.env' only accepts a configurable, writable, and enumerable data descriptor",
+      );
     }
     return assign(name, descriptor.value);
   },
@@ -65,6 +67,7 @@ export function shareEnv(): void {
   };
   handler.get = (_, name) => Reflect.get(refreshed(name), name);
   handler.has = (_, name) => name in refreshed(name);
-  handler.getOwnPropertyDescriptor = (_, name) => Reflect.getOwnPropertyDescriptor(refreshed(name), name);
+  handler.getOwnPropertyDescriptor = (_, name) =>
+    Reflect.getOwnPropertyDescriptor(refreshed(name), name);
   handler.ownKeys = () => allVariables().map(([name]) => name);
 }

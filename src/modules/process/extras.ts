@@ -36,7 +36,10 @@ export function _rawDebug(...args: unknown[]): void {
 }
 
 export function setSourceMapsEnabled(enabled: unknown): void {
-  require('#module/source_maps').setSourceMapsSupport(enabled, { nodeModules: true, generatedCode: true });
+  require('#module/source_maps').setSourceMapsSupport(enabled, {
+    nodeModules: true,
+    generatedCode: true,
+  });
 }
 
 /** The few internal bindings that old packages still ask for, made of public parts. */
@@ -44,9 +47,14 @@ export function binding(name: string): object {
   const from = (id: string, key: string) => Reflect.get(loadBuiltin(id), key);
   switch (name) {
     case 'buffer':
-      return { kMaxLength: from(name, 'kMaxLength'), kStringMaxLength: from(name, 'kStringMaxLength') };
+      return {
+        kMaxLength: from(name, 'kMaxLength'),
+        kStringMaxLength: from(name, 'kStringMaxLength'),
+      };
     case 'constants':
-      return Object.fromEntries(['os', 'fs', 'crypto', 'zlib'].map((id) => [id, from(id, 'constants')]));
+      return Object.fromEntries(
+        ['os', 'fs', 'crypto', 'zlib'].map((id) => [id, from(id, 'constants')]),
+      );
     case 'natives':
       return Object.fromEntries(builtinModules.map((id) => [id, '']));
     case 'util':

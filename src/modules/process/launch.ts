@@ -13,7 +13,11 @@ const SWITCHES = [
 
 function disableProto(mode: string): void {
   const refuse = () => {
-    throw codedError(Error, 'ERR_PROTO_ACCESS', 'The `Object.prototype.__proto__` accessor has been disabled');
+    throw codedError(
+      Error,
+      'ERR_PROTO_ACCESS',
+      'The `Object.prototype.__proto__` accessor has been disabled',
+    );
   };
   if (mode === 'delete') Reflect.deleteProperty(Object.prototype, '__proto__');
   else Object.defineProperty(Object.prototype, '__proto__', { get: refuse, set: refuse });

@@ -103,7 +103,9 @@ const Constructor = { process: class extends EventEmitter {} }.process;
 export const process = Object.assign(new Constructor(), members) as Process;
 
 /** Where the three standard streams come from. A worker has its own. */
-export const stdio: { source: () => Record<'getStdout' | 'getStderr' | 'getStdin', () => unknown> } = {
+export const stdio: {
+  source: () => Record<'getStdout' | 'getStderr' | 'getStdin', () => unknown>;
+} = {
   source: () => require('#tty/stdio'),
 };
 
@@ -139,7 +141,8 @@ for (const [unit, names] of Object.entries(LAZY_MEMBERS)) {
   }
 }
 
-const isSignal = (name: EventName): name is string => typeof name === 'string' && name.startsWith('SIG');
+const isSignal = (name: EventName): name is string =>
+  typeof name === 'string' && name.startsWith('SIG');
 
 process.on('newListener', (name: EventName) => {
   if (isSignal(name)) require('#process/signals').setWatched(name, true);

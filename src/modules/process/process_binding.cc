@@ -71,7 +71,9 @@ v8::Local<v8::BigInt> nanoseconds(Realm& realm) {
   return v8::BigInt::New(realm.isolate(), monotonic_now());
 }
 
-double milliseconds_since_start() { return to_milliseconds(monotonic_now() - kStartTime.monotonic); }
+double milliseconds_since_start() {
+  return to_milliseconds(monotonic_now() - kStartTime.monotonic);
+}
 
 constexpr js::Member kMembers[] = {
     js::function<&launch>("launch"),

@@ -22,7 +22,9 @@ function raise(reason: unknown): void {
     reportUncaught(reason, true);
     return;
   }
-  const error = new Error(`${EXPLANATION} The promise rejected with the reason "${describe(reason)}".`);
+  const error = new Error(
+    `${EXPLANATION} The promise rejected with the reason "${describe(reason)}".`,
+  );
   reportUncaught(
     Object.assign(error, { code: 'ERR_UNHANDLED_REJECTION', name: 'UnhandledPromiseRejection' }),
     true,

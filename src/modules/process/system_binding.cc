@@ -18,17 +18,19 @@ namespace {
 
 constexpr Export kOnSignal{"#process/signals", "onSignal"};
 
-double microseconds(timeval time) { return static_cast<double>(time.tv_sec * 1000000 + time.tv_usec); }
+double microseconds(timeval time) {
+  return static_cast<double>(time.tv_sec * 1000000 + time.tv_usec);
+}
 
 // In the order of `process.resourceUsage()`.
 std::vector<double> resource_usage(bool this_thread_only) {
   rusage used{};
   getrusage(this_thread_only ? RUSAGE_THREAD : RUSAGE_SELF, &used);
   std::vector<double> figures{microseconds(used.ru_utime), microseconds(used.ru_stime)};
-  for (const long count : {used.ru_maxrss, used.ru_ixrss, used.ru_idrss, used.ru_isrss,
-                           used.ru_minflt, used.ru_majflt, used.ru_nswap, used.ru_inblock,
-                           used.ru_oublock, used.ru_msgsnd, used.ru_msgrcv, used.ru_nsignals,
-                           used.ru_nvcsw, used.ru_nivcsw}) {
+  for (const long count :
+       {used.ru_maxrss, used.ru_ixrss, used.ru_idrss, used.ru_isrss, used.ru_minflt, used.ru_majflt,
+        used.ru_nswap, used.ru_inblock, used.ru_oublock, used.ru_msgsnd, used.ru_msgrcv,
+        used.ru_nsignals, used.ru_nvcsw, used.ru_nivcsw}) {
     figures.push_back(static_cast<double>(count));
   }
   return figures;
@@ -48,7 +50,9 @@ std::tuple<size_t, size_t, size_t, size_t> heap_usage(Realm& realm) {
           BufferAllocator::of(realm.isolate()).bytes_in_use()};
 }
 
-double constrained_memory() { return Cgroup::of_this_process().memory_limit_in_bytes().value_or(0); }
+double constrained_memory() {
+  return Cgroup::of_this_process().memory_limit_in_bytes().value_or(0);
+}
 
 Result<void> change_folder(const std::string& from, const std::string& to) {
   if (::chdir(to.c_str()) != 0) return fail(Error::file(errno, "chdir", from, to));

@@ -56,7 +56,10 @@ export function availableMemory(): number {
 export function getActiveResourcesInfo(): string[] {
   return binding
     .activeResources()
-    .concat(Array(heldTimers()).fill('Timeout'), Array(schedule[HELD_IMMEDIATES]).fill('Immediate'));
+    .concat(
+      Array(heldTimers()).fill('Timeout'),
+      Array(schedule[HELD_IMMEDIATES]).fill('Immediate'),
+    );
 }
 
 const isRequest = (name: string): boolean => /Req|(?:Connect|Write|Shutdown)Wrap/.test(name);

@@ -52,7 +52,8 @@ export function printWarning(warning: unknown): void {
   if (isDeprecation && process.noDeprecation) return;
 
   const traces = process.traceProcessWarnings || (isDeprecation && process.traceDeprecation);
-  const summary = typeof warning.toString === 'function' ? warning.toString : Error.prototype.toString;
+  const summary =
+    typeof warning.toString === 'function' ? warning.toString : Error.prototype.toString;
   let text = `(node:${process.pid}) ${code ? `[${code}] ` : ''}`;
   text += traces && warning.stack ? warning.stack : summary.call(warning);
   if (typeof detail === 'string') text += `\n${detail}`;
@@ -74,5 +75,8 @@ export function traceExit(code: number): void {
   const site = new Error();
   Error.captureStackTrace(site, traceExit);
   const frames = site.stack?.replace(/.*/, '');
-  writeOutput(2, `(node:${process.pid}) WARNING: Exited the environment with code ${code}${frames}\n`);
+  writeOutput(
+    2,
+    `(node:${process.pid}) WARNING: Exited the environment with code ${code}${frames}\n`,
+  );
 }

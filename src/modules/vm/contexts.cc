@@ -2,7 +2,6 @@
 
 #include <v8-template.h>
 
-
 namespace spindle {
 namespace {
 
@@ -34,7 +33,8 @@ struct Globals {
   explicit operator bool() const { return !sandbox.IsEmpty(); }
 
   static std::optional<v8::PropertyAttribute> attributes_in(v8::Local<v8::Object> object,
-                                                            v8::Local<v8::Context> context, Key key) {
+                                                            v8::Local<v8::Context> context,
+                                                            Key key) {
     v8::PropertyAttribute attributes{};
     if (!object->GetRealNamedPropertyAttributes(context, key).To(&attributes)) return std::nullopt;
     return attributes;
@@ -61,7 +61,8 @@ Intercepted get(Key key, Info<v8::Value> info) {
       return globals.isolate->HasPendingException() ? Intercepted::kYes : Intercepted::kNo;
     }
   }
-  info.GetReturnValue().Set(value == globals.sandbox ? js::Value(globals.context->Global()) : value);
+  info.GetReturnValue().Set(value == globals.sandbox ? js::Value(globals.context->Global())
+                                                     : value);
   return Intercepted::kYes;
 }
 
@@ -70,7 +71,8 @@ Intercepted query(Key key, Info<v8::Integer> info) {
   if (!globals) return Intercepted::kNo;
   for (const v8::Local<v8::Object> object : {globals.sandbox, globals.context->Global()}) {
     if (!object->HasRealNamedProperty(globals.context, key).FromMaybe(false)) continue;
-    info.GetReturnValue().Set(Globals::attributes_in(object, globals.context, key).value_or(v8::None));
+    info.GetReturnValue().Set(
+        Globals::attributes_in(object, globals.context, key).value_or(v8::None));
     return Intercepted::kYes;
   }
   return globals.isolate->HasPendingException() ? Intercepted::kYes : Intercepted::kNo;
@@ -133,7 +135,8 @@ Intercepted define(Key key, const v8::PropertyDescriptor& given, Info<void> info
 
 Intercepted erase(Key key, Info<v8::Boolean> info) {
   const Globals globals(info);
-  if (!globals || globals.sandbox->Delete(globals.context, key).FromMaybe(false)) return Intercepted::kNo;
+  if (!globals || globals.sandbox->Delete(globals.context, key).FromMaybe(false))
+    return Intercepted::kNo;
   info.GetReturnValue().Set(false);
   return Intercepted::kYes;
 }
@@ -212,7 +215,8 @@ js::Value create_context(Realm& realm, js::Value sandbox, const ContextOptions& 
   context->SetEmbedderData(kSandboxSlot, sandbox);
   isolate->SetAllowWasmCodeGenerationCallback(allows_wasm);
   const auto holder = sandbox->IsObject() ? sandbox.As<v8::Object>() : context->Global();
-  if (holder->SetPrivate(realm.context(), global_key(realm), context->Global()).IsNothing()) return {};
+  if (holder->SetPrivate(realm.context(), global_key(realm), context->Global()).IsNothing())
+    return {};
   return holder;
 }
 

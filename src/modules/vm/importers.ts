@@ -3,7 +3,9 @@ import { checkFunction } from '#internal/arguments';
 import { plainError, typeError } from '#internal/errors';
 import { flag } from '#internal/options';
 
-export const USE_MAIN_CONTEXT_DEFAULT_LOADER: symbol = Symbol('vm_dynamic_import_main_context_default');
+export const USE_MAIN_CONTEXT_DEFAULT_LOADER: symbol = Symbol(
+  'vm_dynamic_import_main_context_default',
+);
 const NO_IMPORTER = Symbol('no importer');
 
 // The compiled code holds its symbol, so an entry lasts exactly as long as that code can run.
@@ -19,10 +21,17 @@ export function referrerFor(load: unknown, owner: () => unknown): symbol | undef
   return referrer;
 }
 
-export async function importFor(referrer: symbol, specifier: string, attributes: object): Promise<object> {
+export async function importFor(
+  referrer: symbol,
+  specifier: string,
+  attributes: object,
+): Promise<object> {
   const importer = importers.get(referrer);
   if (importer === undefined) {
-    throw typeError('ERR_VM_DYNAMIC_IMPORT_CALLBACK_MISSING', 'A dynamic import callback was not specified.');
+    throw typeError(
+      'ERR_VM_DYNAMIC_IMPORT_CALLBACK_MISSING',
+      'A dynamic import callback was not specified.',
+    );
   }
   if (!flag('--experimental-vm-modules')) {
     throw typeError(

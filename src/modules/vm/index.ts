@@ -49,7 +49,11 @@ function newContextFor(sandbox: unknown, options: Options | undefined): object {
   return createContext(sandbox, { codeGeneration: contextCodeGeneration, microtaskMode });
 }
 
-function cacheReport(origin: ReturnType<typeof checkedOrigin>, wasRejected: boolean, produce: () => Uint8Array): object {
+function cacheReport(
+  origin: ReturnType<typeof checkedOrigin>,
+  wasRejected: boolean,
+  produce: () => Uint8Array,
+): object {
   if (origin.cachedData !== undefined) return { cachedDataRejected: wasRejected };
   return origin.produceCachedData ? { cachedDataProduced: true, cachedData: produce() } : {};
 }
@@ -65,9 +69,18 @@ class Script {
     const origin = checkedOrigin(options, filename);
     const referrer = referrerFor(options.importModuleDynamically, () => this);
     const context = Reflect.get(options, kParsingContext);
-    const [native, wasRejected, sourceMapURL] = binding.compileScript(source, { ...origin, referrer }, origin.cachedData, context);
+    const [native, wasRejected, sourceMapURL] = binding.compileScript(
+      source,
+      { ...origin, referrer },
+      origin.cachedData,
+      context,
+    );
     this.#native = native;
-    Object.assign(this, { sourceMapURL }, cacheReport(origin, wasRejected, () => native.createCache()));
+    Object.assign(
+      this,
+      { sourceMapURL },
+      cacheReport(origin, wasRejected, () => native.createCache()),
+    );
   }
 
   runInThisContext(options?: unknown): unknown {
@@ -105,14 +118,25 @@ function runInThisContext(code: unknown, given?: unknown): unknown {
 
 /** Runs a script whose `import()` goes to the default loader. */
 export function runWithLoader(code: string, filename: string): unknown {
-  return binding.compileScript(code, { name: filename }, undefined, undefined)[0].run(undefined, undefined, false);
+  return binding
+    .compileScript(code, { name: filename }, undefined, undefined)[0]
+    .run(undefined, undefined, false);
 }
 
-function compileFunction(code: unknown, parameters: unknown = [], options: unknown = {}): AnyFunction {
+function compileFunction(
+  code: unknown,
+  parameters: unknown = [],
+  options: unknown = {},
+): AnyFunction {
   checkString(code, 'code');
   checkObject(options, 'options');
   checkStringArray(parameters, 'params');
-  const { filename = '', parsingContext, contextExtensions = [], importModuleDynamically } = options as Options;
+  const {
+    filename = '',
+    parsingContext,
+    contextExtensions = [],
+    importModuleDynamically,
+  } = options as Options;
   const origin = checkedOrigin(options as Options, filename);
   if (parsingContext !== undefined && !binding.isContext(parsingContext)) {
     throw invalidArgType('options.parsingContext', 'Context', parsingContext);
@@ -123,8 +147,18 @@ function compileFunction(code: unknown, parameters: unknown = [], options: unkno
     return extension;
   });
   const referrer: symbol | undefined = referrerFor(importModuleDynamically, () => compiled);
-  const [compiled, wasRejected] = binding.compileFunction(code, { ...origin, referrer }, origin.cachedData, parsingContext, parameters, extensions);
-  return Object.assign(compiled, cacheReport(origin, wasRejected, () => binding.functionCache(compiled)));
+  const [compiled, wasRejected] = binding.compileFunction(
+    code,
+    { ...origin, referrer },
+    origin.cachedData,
+    parsingContext,
+    parameters,
+    extensions,
+  );
+  return Object.assign(
+    compiled,
+    cacheReport(origin, wasRejected, () => binding.functionCache(compiled)),
+  );
 }
 
 const vm = {

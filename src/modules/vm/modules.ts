@@ -1,7 +1,13 @@
 // `vm.SourceTextModule` and `vm.SyntheticModule`.
 import * as binding from '#binding/esm';
 import { callWithin } from '#binding/vm';
-import { checkArray, checkFunction, checkObject, checkString, checkStringArray } from '#internal/arguments';
+import {
+  checkArray,
+  checkFunction,
+  checkObject,
+  checkString,
+  checkStringArray,
+} from '#internal/arguments';
 import { invalidArgType, invalidArgValue, notProvided, plainError } from '#internal/errors';
 import { type Attributes, attributesFrom } from '#module/records';
 import { referrerFor } from './importers';
@@ -79,7 +85,9 @@ export class Module {
       checkLinkable(module, this);
       if (module.status === 'errored') {
         const message = `request for '${specifier}' resolved to an errored module`;
-        throw Object.assign(plainError('ERR_VM_MODULE_LINK_FAILURE', message), { cause: module.error });
+        throw Object.assign(plainError('ERR_VM_MODULE_LINK_FAILURE', message), {
+          cause: module.error,
+        });
       }
       if (module.status === 'unlinked') await module.#linkGraph(linker);
       return module[kRecord];
@@ -159,7 +167,8 @@ export class SourceTextModule extends Module {
   }
 
   hasAsyncGraph(): boolean {
-    if (binding.status(this[kRecord]) < binding.INSTANTIATED) throw wrongStatus('must be instantiated');
+    if (binding.status(this[kRecord]) < binding.INSTANTIATED)
+      throw wrongStatus('must be instantiated');
     return binding.awaits(this[kRecord], true);
   }
 
@@ -170,13 +179,20 @@ export class SourceTextModule extends Module {
 
 export class SyntheticModule extends Module {
   constructor(names: unknown, evaluate: unknown, options?: unknown) {
-    if (!Array.isArray(names)) throw invalidArgType('exportNames', 'Array of unique strings', names);
+    if (!Array.isArray(names))
+      throw invalidArgType('exportNames', 'Array of unique strings', names);
     checkStringArray(names, 'exportNames');
     const repeated = names.find((name, index) => names.indexOf(name) !== index);
-    if (repeated !== undefined) throw invalidArgValue(`exportNames.${repeated}`, repeated, 'is duplicated');
+    if (repeated !== undefined)
+      throw invalidArgValue(`exportNames.${repeated}`, repeated, 'is duplicated');
     checkFunction(evaluate, 'evaluateCallback');
     super(options);
-    this[kRecord] = binding.synthesize(this.identifier, names, () => evaluate.call(this), this.context);
+    this[kRecord] = binding.synthesize(
+      this.identifier,
+      names,
+      () => evaluate.call(this),
+      this.context,
+    );
     binding.instantiate(this[kRecord]);
   }
 

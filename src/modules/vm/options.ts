@@ -1,11 +1,19 @@
 import * as binding from '#binding/vm';
-import { checkBoolean, checkInt32, checkObject, checkString, checkUint32, checkView } from '#internal/arguments';
+import {
+  checkBoolean,
+  checkInt32,
+  checkObject,
+  checkString,
+  checkUint32,
+  checkView,
+} from '#internal/arguments';
 import { invalidArgType } from '#internal/errors';
 
 export type Options = Record<string, unknown>;
 
 export function isContext(object: unknown): boolean {
-  if (typeof object !== 'object' || object === null) throw invalidArgType('object', 'Object', object);
+  if (typeof object !== 'object' || object === null)
+    throw invalidArgType('object', 'Object', object);
   return binding.isContext(object);
 }
 

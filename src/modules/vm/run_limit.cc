@@ -30,8 +30,8 @@ Result<js::Value> run_within(Realm& realm, std::optional<uint32_t> limit_ms, boo
     // The worker's own termination may have been cancelled along with ours.
     if (realm.is_stopping()) realm.isolate()->TerminateExecution();
     catcher.Reset();
-    return fail(Error::plain("ERR_SCRIPT_EXECUTION_TIMEOUT",
-                             "Script execution timed out after " + std::to_string(*limit_ms) + "ms"));
+    return fail(Error::plain("ERR_SCRIPT_EXECUTION_TIMEOUT", "Script execution timed out after " +
+                                                                 std::to_string(*limit_ms) + "ms"));
   }
   if (js::Value value; result.ToLocal(&value)) return value;
   if (shows_excerpt) return rethrow_with_excerpt(realm, catcher);

@@ -15,7 +15,8 @@ using Text = v8::Local<v8::String>;
 
 // Source text with an optional code cache.
 struct CachedSource : Compiler::Source {
-  CachedSource(Realm& realm, Text text, const SourceOrigin& origin, const std::optional<Bytes>& cache)
+  CachedSource(Realm& realm, Text text, const SourceOrigin& origin,
+               const std::optional<Bytes>& cache)
       : Source(text, origin.for_v8(realm, false),
                cache ? new Compiler::CachedData(cache->data(), static_cast<int>(cache->size()))
                      : nullptr) {}
@@ -43,7 +44,8 @@ class Script final : public js::Wrapped {
     CachedSource source(realm, text, origin, cache);
     v8::TryCatch catcher(realm.isolate());
     v8::Local<v8::UnboundScript> script;
-    if (!Compiler::CompileUnboundScript(realm.isolate(), &source, source.options()).ToLocal(&script)) {
+    if (!Compiler::CompileUnboundScript(realm.isolate(), &source, source.options())
+             .ToLocal(&script)) {
       return rethrow_with_excerpt(realm, catcher);
     }
     return std::tuple(js::make<Script>(realm, realm, script), source.was_rejected(),
@@ -79,7 +81,8 @@ class Script final : public js::Wrapped {
 
 Result<std::pair<js::Typed<"AnyFunction">, bool>> compile_function(
     Realm& realm, Text text, const SourceOrigin& origin, const std::optional<Bytes>& cache,
-    js::Value sandbox, std::vector<Text> parameters, std::vector<v8::Local<v8::Object>> extensions) {
+    js::Value sandbox, std::vector<Text> parameters,
+    std::vector<v8::Local<v8::Object>> extensions) {
   const v8::Local<v8::Context> context = context_of_sandbox(realm, sandbox);
   const v8::Context::Scope in_context(context);
   CachedSource source(realm, text, origin, cache);
@@ -98,8 +101,8 @@ Result<Bytes> function_cache(v8::Local<v8::Function> function) {
   return take_cache(Compiler::CreateCodeCacheForFunction(function));
 }
 
-js::Typed<"object"> make_context(Realm& realm, js::Value sandbox, bool allows_eval, bool allows_wasm,
-                                 bool has_own_microtasks) {
+js::Typed<"object"> make_context(Realm& realm, js::Value sandbox, bool allows_eval,
+                                 bool allows_wasm, bool has_own_microtasks) {
   return {create_context(realm, sandbox, {allows_eval, allows_wasm, has_own_microtasks})};
 }
 
