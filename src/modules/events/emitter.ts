@@ -56,6 +56,23 @@ Events.prototype = Object.create(null);
 export const newEventTable = (): EventEmitter['_events'] =>
   new (Events as unknown as new () => EventEmitter['_events'])();
 
+// A stream's table has its usual events from the start and never loses them, so that all streams
+// share one hidden class.
+function StreamEvents(this: EventEmitter['_events']): void {
+  this.close = undefined;
+  this.error = undefined;
+  this.prefinish = undefined;
+  this.finish = undefined;
+  this.drain = undefined;
+  this.data = undefined;
+  this.end = undefined;
+  this.readable = undefined;
+}
+StreamEvents.prototype = Object.create(null);
+export const newStreamEventTable = (): EventEmitter['_events'] =>
+  new (StreamEvents as unknown as new () => EventEmitter['_events'])();
+const STREAM_EVENTS = new Set(Reflect.ownKeys(newStreamEventTable()));
+
 export const EventEmitter = function EventEmitter(this: EventEmitter, options?: EmitterOptions) {
   (EventEmitter as unknown as EventEmitterConstructor).init.call(this, options);
 } as EventEmitterConstructor;
@@ -197,8 +214,11 @@ function wrapOnce(emitter: EventEmitter, name: EventName, listener: AnyFunction)
 }
 
 function forget(emitter: EventEmitter, name: EventName): void {
-  if (--emitter._eventsCount === 0) emitter._events = newEventTable();
-  else delete emitter._events[name];
+  const events = emitter._events;
+  const left = --emitter._eventsCount;
+  if (events instanceof StreamEvents && STREAM_EVENTS.has(name)) events[name] = undefined;
+  else if (left === 0) emitter._events = newEventTable();
+  else delete events[name];
 }
 
 const isListener = (entry: Listener, listener: AnyFunction): boolean =>
