@@ -174,7 +174,7 @@ const statics = {
 };
 
 Buffer.prototype = RawBuffer.prototype;
-Buffer.prototype.constructor = Buffer;
+Object.assign(Buffer.prototype, { constructor: Buffer });
 settings.owner = Object.assign(Buffer, statics);
 Object.setPrototypeOf(Buffer, Uint8Array);
 Object.defineProperty(Buffer, Symbol.species, { value: RawBuffer, configurable: true });

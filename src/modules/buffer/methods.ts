@@ -168,9 +168,9 @@ export const methods: Record<string | symbol, AnyFunction> & ThisType<Uint8Array
     copyBytes(this, start, start + count, target as Uint8Array, at);
     return count;
   },
-  toString(encoding, start, end) {
+  toString(encoding?: unknown, start = 0, end?: number) {
     const { length } = this;
-    if (encoding === undefined && start === undefined && end === undefined) {
+    if (encoding === undefined && start === 0 && end === undefined) {
       return binding.readText(this, 0, length, UTF8);
     }
     const first = start > 0 ? Math.trunc(start) : 0;
@@ -185,13 +185,13 @@ export const methods: Record<string | symbol, AnyFunction> & ThisType<Uint8Array
   },
   inspect,
   [Symbol.for('nodejs.util.inspect.custom')]: inspect,
-  compare(target, targetStart = 0, targetEnd = target?.length, start = 0, end = this.length) {
+  compare(target, targetStart = 0, targetEnd = target?.length, start = 0, end?: number) {
     checkBytes(target, 'target');
     if (arguments.length === 1) return binding.compare(this, target);
     checkOffset(targetStart, 'targetStart');
     checkOffset(targetEnd, 'targetEnd', target.length);
     checkOffset(start, 'sourceStart');
-    checkOffset(end, 'sourceEnd', this.length);
+    if (end !== undefined) checkOffset(end, 'sourceEnd', this.length);
     return binding.compare(subarray(this, start, end), subarray(target, targetStart, targetEnd));
   },
   indexOf(value, offset, end, encoding) {

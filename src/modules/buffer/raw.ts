@@ -2,7 +2,6 @@ import type { Buffer } from './types';
 
 /** Makes Buffers without checks. Its prototype is `Buffer.prototype`, which index.ts fills. */
 export const RawBuffer = class extends Uint8Array {
-  // biome-ignore lint/complexity/noUselessConstructor: the implicit one spreads, which is slower.
   constructor(source: ArrayBuffer, offset?: number, length?: number) {
     super(source, offset, length);
   }

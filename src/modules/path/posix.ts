@@ -1,0 +1,3 @@
+import { posix } from './index';
+
+export default posix;

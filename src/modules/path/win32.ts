@@ -1,0 +1,3 @@
+import { win32 } from './index';
+
+export default win32;
