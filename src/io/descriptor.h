@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string_view>
+
+#include "base/fd.h"
+
+namespace spindle::io {
+
+// "TCP", "UDP", "PIPE" (also a Unix stream socket), "TTY", "FILE" or "UNKNOWN".
+std::string_view descriptor_kind(int fd);
+
+Result<Fd> duplicate(int fd);
+
+Result<int> socket_option(int socket, int level, int name);
+Result<void> set_socket_option(int socket, int level, int name, int value);
+
+// Times are in seconds. A zero leaves that setting as it is.
+Result<void> set_keep_alive(int socket, bool enabled, int delay, int interval, int probes);
+// Makes closing the socket send a reset in place of an orderly end.
+Result<void> reset_on_close(int socket);
+
+}  // namespace spindle::io

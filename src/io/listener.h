@@ -1,0 +1,50 @@
+#pragma once
+
+#include "io/address.h"
+#include "loop/loop.h"
+#include "loop/resources.h"
+
+namespace spindle::io {
+
+struct BindOptions {
+  bool ipv6_only = false;
+  bool reuse_port = false;
+  const char* purpose = "listen";  // The call that a failure is put down to.
+};
+
+// A stream socket that is bound to `at`, and not yet listening.
+Result<Fd> bind_stream_socket(const Address& at, BindOptions options);
+
+// Accepts connections, one for each turn of the loop: several processes may share the socket, and
+// one that took a whole batch would starve the others. Out of descriptors, it rests and tries again
+// while the connections wait in the kernel.
+class Listener final : public Resource, private Watcher {
+ public:
+  using OnAccept = std::move_only_function<void(Result<Fd>)>;
+
+  // `socket` is bound, and may be listening already.
+  static Result<std::unique_ptr<Listener>> open(Loop& loop, Fd socket, int backlog,
+                                                OnAccept on_accept);
+
+  int descriptor() const { return socket_.get(); }
+  void set_referenced(bool referenced) { hold_.set(referenced); }
+  // The file of a Unix socket that this process made goes when the listener does.
+  void remove_on_close(std::string path) { owned_path_ = std::move(path); }
+
+  void on_close() override;
+  std::string_view active_name() const override;
+
+ private:
+  Listener(Loop& loop, Fd socket, OnAccept on_accept);
+  void on_readable() override;
+  void rest();
+
+  OnAccept on_accept_;
+  std::string owned_path_;
+  Hold hold_;
+  Timer retry_;
+  Fd socket_;
+  Watch watch_;
+};
+
+}  // namespace spindle::io
