@@ -1,0 +1,40 @@
+// The meeting point of a native channel (channel.h) and the object that owns it.
+import { closedHandles, type ListenerHandle, type StreamHandle } from '#binding/net';
+
+export type { ListenerHandle, StreamHandle };
+
+/** Its value is an ArrayBuffer. That of each other event is an error, or undefined. */
+export const DATA = 0;
+export const END = 1;
+export const FLUSHED = 2;
+export const SHUT_DOWN = 3;
+export const CONNECTED = 4;
+export const IDLE = 5;
+
+export const kOnEvent: unique symbol = Symbol('kOnEvent');
+
+export interface StreamOwner {
+  [kOnEvent](event: number, value: unknown): void;
+}
+
+export function onEvent(owner: StreamOwner, event: number, value: unknown): void {
+  owner[kOnEvent](event, value);
+}
+
+// What packages are known to reach for through `_handle`.
+type Handle = StreamHandle | ListenerHandle;
+for (const handle of closedHandles()) {
+  const prototype = Object.getPrototypeOf(handle);
+  Object.defineProperty(prototype, 'fd', {
+    configurable: true,
+    get(this: Handle) {
+      return this.descriptor();
+    },
+  });
+  prototype.ref = function ref(this: Handle) {
+    this.setReferenced(true);
+  };
+  prototype.unref = function unref(this: Handle) {
+    this.setReferenced(false);
+  };
+}
