@@ -33,7 +33,8 @@ BlockList::Rule BlockList::Rule::address(const Address& address) {
 }
 
 BlockList::Rule BlockList::Rule::range(const Address& first, const Address& last) {
-  return {Kind::kRange, number_of(first), number_of(last), label("Range", first) + "-" + last.text()};
+  return {Kind::kRange, number_of(first), number_of(last),
+          label("Range", first) + "-" + last.text()};
 }
 
 BlockList::Rule BlockList::Rule::subnet(const Address& network, unsigned prefix) {

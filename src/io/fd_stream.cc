@@ -42,8 +42,7 @@ Result<std::unique_ptr<FdStream>> FdStream::adopt(Loop& loop, int fd) {
   return stream;
 }
 
-Result<std::unique_ptr<FdStream>> FdStream::connect(Loop& loop, const Address& to,
-                                                    Fd socket) {
+Result<std::unique_ptr<FdStream>> FdStream::connect(Loop& loop, const Address& to, Fd socket) {
   if (!socket) socket.reset(::socket(to.family(), SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
   if (!socket) return fail(to.error(errno, "connect"));
   if (::connect(socket.get(), to.data(), to.size()) != 0 && errno != EINPROGRESS) {

@@ -24,8 +24,7 @@ class FdStream final : public Stream, private Watcher {
   static Result<std::unique_ptr<FdStream>> adopt(Loop& loop, int fd);
   // Starts to connect, and reports to the writer's `on_connected`. Writes are queued meanwhile.
   // `socket` may be one that is already bound.
-  static Result<std::unique_ptr<FdStream>> connect(Loop& loop, const Address& to,
-                                                   Fd socket = {});
+  static Result<std::unique_ptr<FdStream>> connect(Loop& loop, const Address& to, Fd socket = {});
 
   void set_reading(bool reading) override;
   Result<void> write(std::span<const Piece> pieces) override { return write(pieces, {}); }

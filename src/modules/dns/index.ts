@@ -1,5 +1,13 @@
 import { ADDRCONFIG, ALL, V4MAPPED } from '#binding/lookup';
 import { getDefaultResultOrder, lookup, lookupService, setDefaultResultOrder } from './lookup';
 
-const dns = { lookup, lookupService, getDefaultResultOrder, setDefaultResultOrder, ADDRCONFIG, ALL, V4MAPPED };
+const dns = {
+  lookup,
+  lookupService,
+  getDefaultResultOrder,
+  setDefaultResultOrder,
+  ADDRCONFIG,
+  ALL,
+  V4MAPPED,
+};
 export default dns;

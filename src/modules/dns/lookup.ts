@@ -1,6 +1,12 @@
 // Lookups through the system's resolver, which run on the thread pool.
 import * as binding from '#binding/lookup';
-import { checkBoolean, checkFunction, checkNumber, checkOneOf, checkString } from '#internal/arguments';
+import {
+  checkBoolean,
+  checkFunction,
+  checkNumber,
+  checkOneOf,
+  checkString,
+} from '#internal/arguments';
 import { invalidArgType, invalidArgValue, missingArgs } from '#internal/errors';
 import { option } from '#internal/options';
 import { nextTick } from '#internal/ticks';
@@ -22,7 +28,8 @@ export function setDefaultResultOrder(order: unknown): void {
 
 export function checkHostname(hostname: unknown, name: string): asserts hostname is string {
   checkString(hostname, name);
-  if (hostname.includes('\0')) throw invalidArgValue(name, hostname, 'must be a string without null bytes');
+  if (hostname.includes('\0'))
+    throw invalidArgValue(name, hostname, 'must be a string without null bytes');
 }
 
 export function readOptions(given: unknown) {
@@ -53,7 +60,10 @@ export function readOptions(given: unknown) {
 }
 
 /** A function that publishes the operation's performance entry, if anyone is observing. */
-export function timeOperation(name: string, detail: object): ((outcome: object) => void) | undefined {
+export function timeOperation(
+  name: string,
+  detail: object,
+): ((outcome: object) => void) | undefined {
   if (!isObserved('dns')) return undefined;
   const startedAt = now();
   return (outcome) => publishEntry('dns', name, startedAt, { ...detail, ...outcome });
@@ -62,11 +72,17 @@ export function timeOperation(name: string, detail: object): ((outcome: object) 
 export function lookup(hostname: unknown, given?: unknown, last?: unknown): object {
   if (hostname) checkHostname(hostname, 'hostname');
   const callback = typeof given === 'function' ? given : last;
-  const { family, hints, all, order } = readOptions(typeof given === 'function' ? undefined : given);
+  const { family, hints, all, order } = readOptions(
+    typeof given === 'function' ? undefined : given,
+  );
   checkFunction(callback, 'callback');
   if (!hostname) throw invalidArgValue('hostname', hostname, 'must be a non-empty string');
   const answer = (addresses: string[]) => {
-    if (all) callback(null, addresses.map((address) => ({ address, family: isIP(address) })));
+    if (all)
+      callback(
+        null,
+        addresses.map((address) => ({ address, family: isIP(address) })),
+      );
     else callback(null, addresses[0], isIP(addresses[0]));
   };
   if (isIP(hostname)) {

@@ -19,7 +19,8 @@ function parseCidr(cidr: unknown): [string, number, string] {
     throw invalidArgValue('cidr', cidr, 'must contain a prefix length (e.g. "10.0.0.0/8")');
   }
   const prefix = cidr.slice(slash + 1);
-  if (!/^\d+$/.test(prefix)) throw invalidArgValue('cidr', cidr, 'prefix length must be a valid integer');
+  if (!/^\d+$/.test(prefix))
+    throw invalidArgValue('cidr', cidr, 'prefix length must be a valid integer');
   return [cidr.slice(0, slash), Number(prefix), cidr.includes(':') ? 'ipv6' : 'ipv4'];
 }
 
@@ -31,7 +32,9 @@ function subnetOf(network: unknown, prefix: unknown, family: unknown): [string, 
 
 export class BlockList {
   static readonly PRIVATE_RANGES: readonly string[] = Object.freeze(
-    '10.0.0.0/8 172.16.0.0/12 192.168.0.0/16 127.0.0.0/8 ::1/128 169.254.0.0/16 fe80::/10 fc00::/7'.split(' '),
+    '10.0.0.0/8 172.16.0.0/12 192.168.0.0/16 127.0.0.0/8 ::1/128 169.254.0.0/16 fe80::/10 fc00::/7'.split(
+      ' ',
+    ),
   );
 
   #rules = createRules();
@@ -42,7 +45,10 @@ export class BlockList {
 
   #setRange(present: boolean, start: unknown, end: unknown, family: unknown): void {
     const first = addressOf(start, family, 'start');
-    if (!this.#rules.setRange(present, first.address, addressOf(end, family, 'end').address) && present) {
+    if (
+      !this.#rules.setRange(present, first.address, addressOf(end, family, 'end').address) &&
+      present
+    ) {
       throw invalidArgValue('start', first, 'must come before end');
     }
   }

@@ -49,7 +49,8 @@ export class BoundSocket {
     const host = options.host ?? (ipv6Only ? '::' : '0.0.0.0');
     checkString(host, 'options.host');
     if (isIP(host) === 0) {
-      const reason = 'must be a numeric IP address; net.BoundSocket does not perform DNS resolution';
+      const reason =
+        'must be a numeric IP address; net.BoundSocket does not perform DNS resolution';
       throw invalidArgValue('options.host', host, reason);
     }
     unadopted.set(this, { fd: binding.bind(host, number, ipv6Only, reusePort, false) });

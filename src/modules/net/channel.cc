@@ -59,7 +59,8 @@ void Channel::set_referenced(bool referenced) {
   if (stream_) stream_->set_referenced(referenced);
 }
 
-// The timer is never moved later: when it fires early, it looks at the stream and sets itself again.
+// The timer is never moved later: when it fires early, it looks at the stream and sets itself
+// again.
 void Channel::set_idle_timeout(Nanos timeout) {
   idle_timeout_ = timeout;
   if (timeout == 0) return;
@@ -76,7 +77,8 @@ void Channel::check_idle() {
     counted_from_ = stream_->active_at();
     has_reported_idle_ = false;
   }
-  if (counted_from_ + idle_timeout_ > now) return idle_timer_.start_at(counted_from_ + idle_timeout_);
+  if (counted_from_ + idle_timeout_ > now)
+    return idle_timer_.start_at(counted_from_ + idle_timeout_);
   idle_timer_.start_at(now + idle_timeout_);
   // Bytes that arrived while the loop was busy are activity, though nobody has read them yet.
   if (has_reported_idle_ || (stream_ && stream_->has_unread())) return;
@@ -95,8 +97,8 @@ void Channel::report(Event event, js::Value value) {
 
 void Channel::report(Event event, const Result<void>& outcome) {
   const v8::HandleScope handles(realm_.isolate());
-  report(event, outcome ? js::Value(v8::Undefined(realm_.isolate()))
-                        : js::to_js(realm_, outcome.error()));
+  report(event,
+         outcome ? js::Value(v8::Undefined(realm_.isolate())) : js::to_js(realm_, outcome.error()));
 }
 
 void Channel::on_data(ByteView bytes) {

@@ -1,8 +1,21 @@
 // Gets a socket connected: looks the host up, and tries its addresses one after another.
 import * as binding from '#binding/net';
 import { channel } from '#diagnostics_channel/index';
-import { checkBoolean, checkFunction, checkInt32, checkNumber, checkString } from '#internal/arguments';
-import { codedError, invalidArgType, invalidArgValue, missingArgs, plainError, typeError } from '#internal/errors';
+import {
+  checkBoolean,
+  checkFunction,
+  checkInt32,
+  checkNumber,
+  checkString,
+} from '#internal/arguments';
+import {
+  codedError,
+  invalidArgType,
+  invalidArgValue,
+  missingArgs,
+  plainError,
+  typeError,
+} from '#internal/errors';
 import { flag, option } from '#internal/options';
 import { type NativeError, networkError } from '#internal/system_errors';
 import { nextTick } from '#internal/ticks';
@@ -187,7 +200,7 @@ class Dialler {
     const onFound = (error: Error | null, address: string | Target[], version: number) => {
       if (error) socket.emit('lookup', error, undefined, undefined, host);
       const found = all ? (address as Target[]) : [{ address: address as string, family: version }];
-      const targets = error ? [] : Array.from(found ?? [], (entry) => entry ?? {}) as Target[];
+      const targets = error ? [] : (Array.from(found ?? [], (entry) => entry ?? {}) as Target[]);
       for (const entry of targets) socket.emit('lookup', error, entry.address, entry.family, host);
       if (!this.isCurrent) return;
       if (error) this.fail(error);

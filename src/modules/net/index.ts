@@ -14,7 +14,10 @@ export function connect(...args: unknown[]): Socket {
   return socket.connect(normalized);
 }
 
-export function createServer(options?: ServerOptions | AnyFunction, listener?: AnyFunction): Server {
+export function createServer(
+  options?: ServerOptions | AnyFunction,
+  listener?: AnyFunction,
+): Server {
   return new Server(options, listener);
 }
 
@@ -34,7 +37,8 @@ const net = {
     checkBoolean(value, 'value');
     require('#net/connect').defaults.autoSelectFamily = value;
   },
-  getDefaultAutoSelectFamilyAttemptTimeout: (): number => require('#net/connect').defaults.attemptTimeout,
+  getDefaultAutoSelectFamilyAttemptTimeout: (): number =>
+    require('#net/connect').defaults.attemptTimeout,
   setDefaultAutoSelectFamilyAttemptTimeout(value: unknown): void {
     const { defaults, checkAttemptTimeout } = require('#net/connect');
     defaults.attemptTimeout = checkAttemptTimeout(value, 'value');

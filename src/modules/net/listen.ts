@@ -48,7 +48,10 @@ export function bindDescriptor(request: ListenRequest): number {
   }
 }
 
-function bindPath(path: string, { readableAll = false, writableAll = false }: ListenRequest): number {
+function bindPath(
+  path: string,
+  { readableAll = false, writableAll = false }: ListenRequest,
+): number {
   let fd: number | undefined;
   try {
     fd = binding.bind(path, undefined, false, false, true);

@@ -137,8 +137,8 @@ Result<void> set_type_of_service(int fd, int value) {
 
 Result<void> widen_access(const std::string& path, bool readable, bool writable) {
   struct stat status{};
-  const mode_t added = (readable ? S_IRUSR | S_IRGRP | S_IROTH : 0) |
-                       (writable ? S_IWUSR | S_IWGRP | S_IWOTH : 0);
+  const mode_t added =
+      (readable ? S_IRUSR | S_IRGRP | S_IROTH : 0) | (writable ? S_IWUSR | S_IWGRP | S_IWOTH : 0);
   if (stat(path.c_str(), &status) != 0 || chmod(path.c_str(), status.st_mode | added) != 0) {
     return fail_errno("uv_pipe_chmod");
   }

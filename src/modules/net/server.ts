@@ -5,7 +5,7 @@ import { type AbortSignalLike, checkAbortSignal, checkNumber } from '#internal/a
 import { callableClass } from '#internal/callable_class';
 import { invalidArgType, invalidArgValue, plainError } from '#internal/errors';
 import { nextTick } from '#internal/ticks';
-import { getDefaultHighWaterMark } from '#stream/high_water_mark';
+import { getDefaultHighWaterMark } from '#stream/state';
 import { type AddressInfo, checkPort, isIP, isPath, normalizeArgs } from './addresses';
 import type { ListenerHandle, StreamHandle } from './handle';
 import { bindDescriptor, type ListenRequest, listenHook } from './listen';
@@ -172,21 +172,30 @@ function listenAsAsked(server: Server, options: ListenOptions, backlog: number):
   const isExclusive = reusePort || Boolean(options.exclusive);
   if (typeof fd === 'number' && fd >= 0) {
     obtainDescriptor(server, { fd, backlog }, isExclusive);
-  } else if (('port' in options && port == null) || typeof port === 'number' || typeof port === 'string') {
+  } else if (
+    ('port' in options && port == null) ||
+    typeof port === 'number' ||
+    typeof port === 'string'
+  ) {
     const ipv6Only = Boolean(options.ipv6Only);
     const request = { port: checkPort(port ?? 0, 'options.port'), backlog, ipv6Only, reusePort };
     if (host) listenOnHost(server, host, request, isExclusive);
     else obtainDescriptor(server, request, isExclusive);
   } else if (path && isPath(path)) {
     if (path[0] === '\0' && (readableAll || writableAll)) {
-      const reason = 'can not set readableAll or writableAll to true when path is abstract unix socket';
+      const reason =
+        'can not set readableAll or writableAll to true when path is abstract unix socket';
       throw invalidArgValue('options', options, reason);
     }
     const access = { readableAll: readableAll === true, writableAll: writableAll === true };
     obtainDescriptor(server, { path, backlog, ...access }, isExclusive);
   } else {
     const isNamed = 'port' in options || 'path' in options;
-    throw invalidArgValue('options', options, isNamed ? undefined : 'must have the property "port" or "path"');
+    throw invalidArgValue(
+      'options',
+      options,
+      isNamed ? undefined : 'must have the property "port" or "path"',
+    );
   }
 }
 
@@ -218,12 +227,17 @@ class ServerMembers extends EventEmitter {
   listen(...args: unknown[]): this {
     const [given, onListening] = normalizeArgs<ListenOptions>(args);
     if (this._handle) {
-      throw plainError('ERR_SERVER_ALREADY_LISTEN', 'Listen method has been called more than once without closing.');
+      throw plainError(
+        'ERR_SERVER_ALREADY_LISTEN',
+        'Listen method has been called more than once without closing.',
+      );
     }
-    if (listenTrace.hasSubscribers) listenTrace.asyncStart.publish({ server: this, options: given });
+    if (listenTrace.hasSubscribers)
+      listenTrace.asyncStart.publish({ server: this, options: given });
     if (onListening) this.once('listening', onListening);
     this._listeningId++;
-    const backlog = asBacklog(given.backlog) || asBacklog(args[1]) || asBacklog(args[2]) || USUAL_BACKLOG;
+    const backlog =
+      asBacklog(given.backlog) || asBacklog(args[1]) || asBacklog(args[2]) || USUAL_BACKLOG;
     const source = (given._handle ?? given.handle ?? given) as ListenOptions;
     closeOnAbort(this, source.signal);
     if ('descriptor' in source) {

@@ -212,7 +212,8 @@ class SocketMembers extends Duplex {
         this.read(0);
       }
     } else if (event === FLUSHED || event === SHUT_DOWN || event === CONNECTED) {
-      const key = event === FLUSHED ? 'onFlushed' : event === CONNECTED ? 'onConnected' : 'onShutDown';
+      const key =
+        event === FLUSHED ? 'onFlushed' : event === CONNECTED ? 'onConnected' : 'onShutDown';
       const done = state[key];
       state[key] = undefined;
       if (done) done(value as Error | undefined);
@@ -254,13 +255,19 @@ class SocketMembers extends Duplex {
 
   override _write(chunk: Chunk, encoding: string, done: Done): void {
     if (this.connecting) {
-      whenConnected(this, sizeOf([{ chunk, encoding }]), () => this._write(chunk, encoding, done), done);
+      whenConnected(
+        this,
+        sizeOf([{ chunk, encoding }]),
+        () => this._write(chunk, encoding, done),
+        done,
+      );
     } else if (this._handle) send(this, chunk, encoding, done);
     else done(socketClosed());
   }
 
   override _writev(writes: Array<{ chunk: Chunk; encoding: string }>, done: Done): void {
-    if (this.connecting) whenConnected(this, sizeOf(writes), () => this._writev(writes, done), done);
+    if (this.connecting)
+      whenConnected(this, sizeOf(writes), () => this._writev(writes, done), done);
     else if (!this._handle) done(socketClosed());
     else {
       // Nothing may throw between the first `gather` and the write that empties the outbox.
@@ -502,4 +509,3 @@ export const Socket = callableClass(function Socket(
   else if (!options.manualStart) this.read(0);
   return undefined;
 }, SocketMembers);
-

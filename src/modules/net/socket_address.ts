@@ -27,7 +27,12 @@ export class SocketAddress {
     checkUint32(flowlabel, 'options.flowlabel');
     const address = canonicalIp(text, isV4 ? 4 : 6);
     if (address === undefined) throw plainError('ERR_INVALID_ADDRESS', 'Invalid socket address');
-    this.#fields = { address, port: number, family, flowlabel: isV4 ? 0 : flowlabel & FLOW_LABEL_MASK };
+    this.#fields = {
+      address,
+      port: number,
+      family,
+      flowlabel: isV4 ? 0 : flowlabel & FLOW_LABEL_MASK,
+    };
   }
 
   static isSocketAddress(value: unknown): value is SocketAddress {

@@ -108,9 +108,9 @@ void StreamHandle::set_keep_alive(Realm& realm, bool enabled, int delay,
                                   std::optional<int> interval, std::optional<int> probes) const {
   constexpr int kUsualProbes = 10;
   const bool is_tuned = delay > 0;
-  std::ignore = io::set_keep_alive(descriptor(realm), enabled, delay,
-                                   interval.value_or(is_tuned ? 1 : 0),
-                                   probes.value_or(is_tuned ? kUsualProbes : 0));
+  std::ignore =
+      io::set_keep_alive(descriptor(realm), enabled, delay, interval.value_or(is_tuned ? 1 : 0),
+                         probes.value_or(is_tuned ? kUsualProbes : 0));
 }
 
 int StreamHandle::descriptor(Realm& realm) const {

@@ -6,7 +6,8 @@
 namespace spindle::net {
 
 // A script's hold on a `Channel`: a socket's `_handle`. A protocol's binding takes one as a
-// parameter in order to read its stream natively, or to put a stream of its own in that one's place.
+// parameter in order to read its stream natively, or to put a stream of its own in that one's
+// place.
 class StreamHandle final : public js::Wrapped {
  public:
   explicit StreamHandle(Lease<Channel> lease) : lease_(lease) {}

@@ -39,7 +39,8 @@ function depthOfProgram(env: Env): number | undefined {
 
 function depthOfTerminal({ TERM = '', COLORTERM }: Env): number {
   const name = TERM.toLowerCase();
-  if (COLORTERM === 'truecolor' || COLORTERM === '24bit' || TRUE_COLOR_TERMINAL.test(name)) return 24;
+  if (COLORTERM === 'truecolor' || COLORTERM === '24bit' || TRUE_COLOR_TERMINAL.test(name))
+    return 24;
   if (name.startsWith('xterm-256')) return 8;
   return COLOR_TERMINAL.test(name) || COLORTERM ? 4 : 1;
 }

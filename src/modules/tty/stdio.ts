@@ -52,7 +52,12 @@ function openOutput(fd: number): Output {
     stream = Object.assign(openFile(fd, kind === 'FILE'), { _type: 'fs' });
   }
   const { destroy } = stream as Writable;
-  return Object.assign(stream as Writable, { fd, _isStdio: true, _destroy: stayOpen, destroySoon: destroy });
+  return Object.assign(stream as Writable, {
+    fd,
+    _isStdio: true,
+    _destroy: stayOpen,
+    destroySoon: destroy,
+  });
 }
 
 /** A paused stdin must stop reading, or it would keep the process alive. */
@@ -69,7 +74,8 @@ function restWhenPaused(socket: Socket): Socket {
 function openInput(): Readable {
   const kind = descriptorKind(0);
   if (kind === 'TTY') return restWhenPaused(new (require('#tty/streams').ReadStream)(0));
-  if (kind === 'FILE') return require('#fs/index').default.createReadStream('', { fd: 0, autoClose: false });
+  if (kind === 'FILE')
+    return require('#fs/index').default.createReadStream('', { fd: 0, autoClose: false });
   if (kind === 'PIPE' || kind === 'TCP') {
     const options = { fd: 0, readable: true, writable: false, manualStart: true };
     return restWhenPaused(new (require('#net/socket').Socket)(options));

@@ -12,7 +12,12 @@ function openTerminal(fd: unknown): StreamHandle {
     throw rangeError('ERR_INVALID_FD', `"fd" must be a positive integer: ${String(fd)}`);
   }
   if (['FILE', 'UNKNOWN'].includes(binding.descriptorKind(fd))) {
-    const info = { errno: -22, code: 'EINVAL', message: 'invalid argument', syscall: 'uv_tty_init' };
+    const info = {
+      errno: -22,
+      code: 'EINVAL',
+      message: 'invalid argument',
+      syscall: 'uv_tty_init',
+    };
     throw wrappedSystemError('ERR_TTY_INIT_FAILED', 'TTY initialization failed', info);
   }
   return openStream(fd);
