@@ -1,0 +1,93 @@
+import { invalidThis } from '#internal/errors';
+import { defineConstants, defineInterface } from './interface';
+
+// The legacy codes count from 1. A name that the standard has dropped is in brackets.
+const LEGACY = `IndexSize (DOMStringSize) HierarchyRequest WrongDocument InvalidCharacter
+  (NoDataAllowed) NoModificationAllowed NotFound NotSupported InUseAttribute InvalidState Syntax
+  InvalidModification Namespace InvalidAccess (Validation) TypeMismatch Security Network Abort
+  URLMismatch QuotaExceeded Timeout InvalidNodeType DataClone`.split(/\s+/);
+
+function constantName(name: string): string {
+  const words = name.replace(/[()]/g, '').replace('InUse', 'Inuse').replace('URL', 'Url');
+  return `${words.replace(/(?<=[a-z])(?=[A-Z])/g, '_').toUpperCase()}_ERR`;
+}
+
+export class DOMException extends Error {
+  readonly #message: string;
+  readonly #name: string;
+
+  constructor(
+    message: unknown = '',
+    options: string | { name?: unknown; cause?: unknown } = 'Error',
+  ) {
+    const { stackTraceLimit } = Error;
+    // The stack begins with the name and the message, so it is captured once those can be read.
+    Reflect.set(Error, 'stackTraceLimit', undefined);
+    super();
+    Reflect.set(Error, 'stackTraceLimit', stackTraceLimit);
+    this.#message = `${message}`;
+    if (options === null || typeof options !== 'object') {
+      this.#name = `${options}`;
+    } else {
+      this.#name = `${options.name ?? 'Error'}`;
+      const { cause: value } = options;
+      if ('cause' in options)
+        Object.defineProperty(this, 'cause', { value, writable: true, configurable: true });
+    }
+    Error.captureStackTrace(this, new.target);
+  }
+
+  static #checked(value: DOMException): DOMException {
+    if (#name in Object(value)) return value;
+    throw invalidThis('DOMException');
+  }
+
+  override get name(): string {
+    return DOMException.#checked(this).#name;
+  }
+
+  override get message(): string {
+    return DOMException.#checked(this).#message;
+  }
+
+  get code(): number {
+    const name = DOMException.#checked(this).#name;
+    return LEGACY.findIndex((legacy) => `${legacy}Error` === name) + 1;
+  }
+}
+defineInterface(DOMException);
+defineConstants(
+  DOMException,
+  LEGACY.map((name, index) => [constantName(name), index + 1]),
+);
+
+export class QuotaExceededError extends DOMException {
+  readonly #quota: number | null;
+  readonly #requested: number | null;
+
+  constructor(message: unknown = '', options: { quota?: number; requested?: number } | null = {}) {
+    super(message, 'QuotaExceededError');
+    this.#quota = amountOf(options?.quota, 'quota');
+    this.#requested = amountOf(options?.requested, 'requested');
+    if ((this.#requested ?? Infinity) < (this.#quota ?? 0)) {
+      throw new RangeError('options.requested must not be less than options.quota');
+    }
+  }
+
+  get quota(): number | null {
+    return this.#quota;
+  }
+
+  get requested(): number | null {
+    return this.#requested;
+  }
+}
+defineInterface(QuotaExceededError);
+
+function amountOf(value: unknown, name: string): number | null {
+  if (value === undefined) return null;
+  const amount = Number(value);
+  if (!Number.isFinite(amount)) throw new TypeError(`options.${name} is not a finite number`);
+  if (amount < 0) throw new RangeError(`options.${name} must not be negative`);
+  return amount;
+}
