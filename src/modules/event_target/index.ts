@@ -95,7 +95,10 @@ export class EventTarget {
     if (signal !== undefined && !('aborted' in Object(signal))) {
       throw invalidArgType('options.signal', 'AbortSignal', signal);
     }
-    if (!isListener(callback)) return warnOfMissingListener(this, type, callback);
+    if (!isListener(callback)) {
+      warnOfMissingListener(this, type, callback);
+      return;
+    }
     const name = `${type}`;
     if (signal?.aborted) return;
     const entry: Entry = {

@@ -108,12 +108,12 @@ const AsyncIteratorPrototype = Object.getPrototypeOf(
   Object.getPrototypeOf(async function* () {}).prototype,
 );
 
-/** `valueOf` makes the iterator's value from an event's arguments. */
+/** `toValue` makes the iterator's value from an event's arguments. */
 export function iterateEvents<T>(
   emitter: Source,
   name: EventName,
   options: OnOptions,
-  valueOf: (args: unknown[]) => T,
+  toValue: (args: unknown[]) => T,
 ): AsyncIterableIterator<T> {
   checkObject(options, 'options');
   const subscriptions = new Subscriptions(emitter, options.signal);
@@ -140,8 +140,8 @@ export function iterateEvents<T>(
     close();
   };
   subscriptions.add(name, (...args) => {
-    if (readers.size > 0) return readers.shift()?.resolve({ value: valueOf(args), done: false });
-    values.push(valueOf(args));
+    if (readers.size > 0) return readers.shift()?.resolve({ value: toValue(args), done: false });
+    values.push(toValue(args));
     if (isPaused || values.size <= high) return;
     isPaused = true;
     emitter.pause?.();

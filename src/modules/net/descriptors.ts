@@ -1,7 +1,7 @@
 // Moves sockets and servers between processes as bare descriptors.
 import * as binding from '#binding/net';
 import type { Server } from './server';
-import { Socket, type SocketOptions } from './socket';
+import { kState, Socket, type SocketOptions } from './socket';
 
 /** Undefined unless it is open. The descriptor stays the owner's: `writeWithDescriptor` copies it. */
 export function descriptorOf(owner: Socket | Server): number | undefined {
@@ -16,3 +16,10 @@ export const adoptSocket = (fd: number, options?: SocketOptions): Socket =>
 /** Takes over a bound socket. The server is listening when this returns. */
 export const adoptServer = (fd: number): Server =>
   new (require('#net/server').Server)().listen({ fd, exclusive: true });
+
+/** Leaves what arrives to a child process that shares the descriptor, until the socket is resumed. */
+export function stopReading(socket: Socket): void {
+  socket.pause();
+  socket._readableState.reading = socket[kState].isReading = false;
+  socket._handle?.setReading(false);
+}

@@ -5,6 +5,7 @@ import { nextTick } from '#internal/ticks';
 import { bridge } from './bridge';
 import { Duplex } from './duplex';
 import { finished } from './finished';
+import { Gate } from './gate';
 import {
   type AnyStream,
   isIterable,
@@ -51,16 +52,16 @@ function writesAsIterable() {
   const controller = new AbortController();
   const { signal } = controller;
   let offered: { chunk?: unknown; isLast?: boolean; callback: Done } | undefined;
-  let wake: () => void = ignore;
+  const news = new Gate();
   let isAbandoned = false;
   const offer = (next: NonNullable<typeof offered>) => {
     if (isAbandoned) return nextTick(next.callback);
     offered = next;
-    wake();
+    news.open();
   };
   async function* chunks() {
     for (;;) {
-      if (!offered && !signal.aborted) await new Promise<void>((resolve) => void (wake = resolve));
+      if (!offered && !signal.aborted) await news.wait();
       const next = offered;
       offered = undefined;
       if (next) nextTick(next.callback);
@@ -75,7 +76,7 @@ function writesAsIterable() {
     final: (callback: Done) => offer({ isLast: true, callback }),
     destroy(error: Error | null, callback: Done) {
       controller.abort(error ?? undefined);
-      wake();
+      news.open();
       callback(error);
     },
   } satisfies StreamOptions;

@@ -12,6 +12,7 @@ import {
 import { abortedBy, missingArgs, outOfRange } from '#internal/errors';
 import { addAbortSignal } from './abort';
 import { whenFinished } from './finished';
+import { Gate } from './gate';
 import { isThenable } from './kinds';
 import type { Readable } from './readable';
 import { ignore } from './state';
@@ -36,15 +37,6 @@ function signalOf(options: Given): AbortSignalLike | undefined {
 
 function throwIfAborted(signal: AbortSignalLike | undefined): void {
   if (signal?.aborted) throw abortedBy(signal);
-}
-
-/** Lets one side of `mapInOrder` sleep until the other has made progress. */
-class Gate {
-  open: () => void = ignore;
-
-  wait(): Promise<void> {
-    return new Promise((resolve) => void (this.open = resolve));
-  }
 }
 
 async function* mapInOrder(

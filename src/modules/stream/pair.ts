@@ -22,7 +22,10 @@ class DuplexSide extends Duplex {
   }
 
   override _write(chunk: unknown, _encoding: string, callback: Done): void {
-    if ((chunk as Uint8Array).length === 0) return nextTick(callback);
+    if ((chunk as Uint8Array).length === 0) {
+      nextTick(callback);
+      return;
+    }
     this.#other.push(chunk);
     this.#other.#heldWrite = callback;
   }

@@ -13,6 +13,7 @@ import { nextTick } from '#internal/ticks';
 import { Duplex } from './duplex';
 import { combineErrors, prematureClose, streamDestroyed } from './errors';
 import { finished } from './finished';
+import { Gate } from './gate';
 import {
   type AnyStream,
   hasReadableFinished,
@@ -60,13 +61,13 @@ function iterableOf(source: unknown): AsyncIterable<unknown> {
 
 async function copyToNode(source: AsyncIterable<unknown>, target: AnyStream, ends: boolean) {
   let failure: unknown;
-  let wake: () => void = ignore;
+  const news = new Gate();
   const onProgress = (error?: unknown) => {
     failure ||= error;
-    wake();
+    news.open();
   };
   const progress = async () => {
-    if (!failure) await new Promise<void>((resolve) => void (wake = resolve));
+    if (!failure) await news.wait();
     if (failure) throw failure;
   };
   target.on('drain', onProgress);
@@ -166,10 +167,11 @@ class Run {
       !reads && isReadable(stream) && this.#leftovers.push(remove);
     if (ends) {
       let isDone = false;
-      stream.on('close', () => void (isDone = true));
-      keep(
-        finished(stream, { readable: reads, writable: writes }, (error) => void (isDone = !error)),
-      );
+      const note = (error?: unknown) => {
+        isDone = !error;
+      };
+      stream.on('close', () => note());
+      keep(finished(stream, { readable: reads, writable: writes }, note));
       this.#destroyers.push(
         (error) => isDone || destroyStream(stream, error || streamDestroyed('pipe')),
       );

@@ -1,23 +1,19 @@
 import { checkObject } from '#internal/arguments';
 import { combineErrors } from './errors';
 import { finished } from './finished';
+import { Gate } from './gate';
 import type { AnyStream } from './kinds';
 import { destroyStream } from './lifecycle';
 import { Readable } from './readable';
-import { ignore } from './state';
 
 async function* chunksOf(stream: Readable, destroyOnReturn: boolean): AsyncGenerator<unknown> {
-  let wake: () => void = ignore;
-  const onReadable = () => wake();
-  const park = (resolve: () => void) => {
-    wake = resolve;
-  };
+  const news = new Gate();
   // Undefined while the stream is open, and null after a clean end.
   let outcome: unknown;
-  stream.on('readable', onReadable);
+  stream.on('readable', news.open);
   const stopWatching = finished(stream, { writable: false }, (error: unknown) => {
     outcome = error ? combineErrors(outcome, error) : null;
-    wake();
+    news.open();
   });
   try {
     for (;;) {
@@ -25,7 +21,7 @@ async function* chunksOf(stream: Readable, destroyOnReturn: boolean): AsyncGener
       if (chunk !== null) yield chunk;
       else if (outcome) throw outcome;
       else if (outcome === null) return;
-      else await new Promise<void>(park);
+      else await news.wait();
     }
   } catch (error) {
     outcome = combineErrors(outcome, error);
@@ -37,7 +33,7 @@ async function* chunksOf(stream: Readable, destroyOnReturn: boolean): AsyncGener
     if ((outcome || destroyOnReturn) && mayDestroy && !isHalfOpen) {
       destroyStream(stream as AnyStream, null);
     } else {
-      stream.off('readable', onReadable);
+      stream.off('readable', news.open);
       stopWatching();
     }
   }

@@ -32,11 +32,7 @@ export const PAUSED = 1 << 22;
 export const MULTI_AWAIT_DRAIN = 1 << 23;
 export const DATA_LISTENING = 1 << 24;
 
-export interface Decoder {
-  encoding: string;
-  write(bytes: never): string;
-  end(): string;
-}
+type Decoder = InstanceType<Units['#string_decoder/index']['StringDecoder']>;
 
 type Piece = string | Uint8Array;
 

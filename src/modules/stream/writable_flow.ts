@@ -107,7 +107,10 @@ function refuseWrite(stream: Writable, state: WritableState, callback: Done): Er
 
 function onWritten(stream: Writable, state: WritableState, error: Error | null | undefined): void {
   const callback = state.writecb;
-  if (callback === null) return failStream(stream, multipleCallback());
+  if (callback === null) {
+    failStream(stream, multipleCallback());
+    return;
+  }
   const isSync = (state.flags & SYNC) !== 0;
   state.flags &= ~WRITING;
   state.writecb = null;
@@ -120,7 +123,10 @@ function onWritten(stream: Writable, state: WritableState, error: Error | null |
     return;
   }
   if (state.queue !== null) writeQueued(stream, state);
-  if (!isSync) return afterWrites(stream, state, callback, 1);
+  if (!isSync) {
+    afterWrites(stream, state, callback, 1);
+    return;
+  }
 
   const owesDrain = state.flags & NEED_DRAIN && state.length === 0;
   if (callback === ignore && !owesDrain && (state.flags & DESTROYED) === 0) {
