@@ -24,3 +24,21 @@ export function defineLazy(
     },
   });
 }
+
+/** Gives `target` some exports of other units, lazily. Each unit lists its names, with spaces. */
+export function defineLazyExports(
+  target: object,
+  namesByUnit: Record<string, string>,
+  isEnumerable: (name: string) => boolean = () => true,
+): void {
+  for (const [unit, names] of Object.entries(namesByUnit)) {
+    for (const name of names.split(/\s+/)) {
+      defineLazy(
+        target,
+        name,
+        () => Reflect.get(require(unit as keyof Units), name),
+        isEnumerable(name),
+      );
+    }
+  }
+}

@@ -1,8 +1,8 @@
 // The global object's properties. Most load their unit on first use.
-import { defineLazy } from '#internal/lazy';
+import { defineLazyExports } from '#internal/lazy';
 
 /** Each unit exports the globals listed for it, under the same names. */
-const BY_UNIT: Partial<Record<string, string>> = {
+const BY_UNIT = {
   '#abort/index': 'AbortController AbortSignal',
   '#blob/index': 'Blob File',
   '#buffer/index': 'Buffer atob btoa',
@@ -21,17 +21,14 @@ const BY_UNIT: Partial<Record<string, string>> = {
     TextEncoderStream TextDecoderStream CompressionStream DecompressionStream`,
   '#text_codec/index': 'TextEncoder TextDecoder',
   '#url/index': 'URL URLSearchParams',
-  '#worker_threads/messaging':
-    'BroadcastChannel MessageChannel MessageEvent MessagePort structuredClone',
+  '#worker_threads/broadcast_channel': 'BroadcastChannel',
+  '#worker_threads/message_event': 'MessageEvent',
+  '#worker_threads/port': 'MessageChannel MessagePort',
+  '#worker_threads/transfer': 'structuredClone',
 };
 
 const ENUMERABLE = 'atob btoa crypto fetch navigator performance structuredClone'.split(' ');
 
 export function defineLazyGlobals(): void {
-  for (const [unit, names = ''] of Object.entries(BY_UNIT)) {
-    for (const name of names.split(/\s+/)) {
-      const load = () => Reflect.get(require(unit as keyof Units), name);
-      defineLazy(globalThis, name, load, ENUMERABLE.includes(name));
-    }
-  }
+  defineLazyExports(globalThis, BY_UNIT, (name) => ENUMERABLE.includes(name));
 }

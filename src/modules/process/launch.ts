@@ -1,5 +1,5 @@
 // Fills in `process` from the command line, in the main thread and in a worker alike.
-import { getVariable, launch } from '#binding/process';
+import { getVariable, launch, makeEnv } from '#binding/process';
 import { codedError } from '#internal/errors';
 import { adoptOptions, flag, option } from '#internal/options';
 import { process } from './object';
@@ -29,6 +29,7 @@ export function adoptLaunch(): void {
   if (getVariable('NODE_PRESERVE_SYMLINKS') === '1') flags.push(['--preserve-symlinks', []]);
   adoptOptions(flags);
   Object.assign(process, { execPath, argv0, execArgv, argv: [execPath, ...scriptWords], pid });
+  process.env = makeEnv();
   for (const [name, property] of SWITCHES) if (flag(name)) process[property] = true;
 
   if (!flag('--no-warnings') && getVariable('NODE_NO_WARNINGS') !== '1') {

@@ -4,9 +4,8 @@ import { isMain } from '#binding/realm';
 import { EventEmitter, type EventName } from '#events/emitter';
 import { checkArray } from '#internal/arguments';
 import { notProvided, outOfRange } from '#internal/errors';
-import { defineLazy } from '#internal/lazy';
+import { defineLazyExports } from '#internal/lazy';
 import { nextTick, runTicks } from '#internal/ticks';
-import { type Env, loadEnv } from './env';
 import { exit, exitCodeProperty, reallyExit } from './exit';
 import { markStreamInUse } from './output';
 import {
@@ -31,9 +30,10 @@ type LazyMembers = Units['#process/control'] &
   Units['#process/signals'] &
   Units['#process/usage'];
 
+type Members = typeof members;
 type Stdio = Units['#tty/stdio'];
 
-export interface Process extends EventEmitter, LazyMembers, Omit<typeof members, never> {
+export interface Process extends EventEmitter, LazyMembers, Members {
   argv: string[];
   argv0: string;
   execArgv: string[];
@@ -41,7 +41,7 @@ export interface Process extends EventEmitter, LazyMembers, Omit<typeof members,
   pid: number;
   ppid: number;
   title: string;
-  env: Env;
+  env: Record<string, string | undefined>;
   exitCode: number | undefined;
   stdout: ReturnType<Stdio['getStdout']>;
   stderr: ReturnType<Stdio['getStderr']>;
@@ -134,12 +134,7 @@ Object.defineProperties(process, {
   title: computed(binding.title, (title) => isMain() && binding.setTitle(String(title))),
   sourceMapsEnabled: computed(() => require('#module/source_maps').getSourceMapsSupport().enabled),
 });
-defineLazy(process, 'env', loadEnv);
-for (const [unit, names] of Object.entries(LAZY_MEMBERS)) {
-  for (const name of names.split(/\s+/)) {
-    defineLazy(process, name, () => Reflect.get(require(unit as keyof Units), name));
-  }
-}
+defineLazyExports(process, LAZY_MEMBERS);
 
 const isSignal = (name: EventName): name is string =>
   typeof name === 'string' && name.startsWith('SIG');

@@ -1,11 +1,11 @@
 // What nearly every program needs of `process`. This binding is in the snapshot.
 #include <climits>
 #include <cstring>
-#include <ctime>
 
 #include "base/fd.h"
 #include "engine/binding.h"
 #include "modules/process/command_line.h"
+#include "modules/process/env_object.h"
 #include "modules/process/environment.h"
 #include "modules/process/start_time.h"
 #include "modules/process/title.h"
@@ -33,24 +33,8 @@ auto launch(Realm& realm) {
                     std::move(flags), getpid());
 }
 
-Environment& variables(Realm& realm) { return *realm.state<RealmEnvironment>().variables; }
-
-Environment::Entries all_variables(Realm& realm) { return variables(realm).entries(); }
-
 std::optional<std::string> get_variable(Realm& realm, const std::string& name) {
-  return variables(realm).get(name);
-}
-
-// Returns what was stored, which a NUL cuts short.
-std::optional<std::string> set_variable(Realm& realm, const std::string& name,
-                                        const std::optional<std::string>& value) {
-  variables(realm).set(name, value);
-  if (name == "TZ" && variables(realm).is_real()) {
-    tzset();
-    realm.isolate()->DateTimeConfigurationChangeNotification(
-        v8::Isolate::TimeZoneDetection::kRedetect);
-  }
-  return variables(realm).get(name);
+  return realm.state<RealmEnvironment>().variables->get(name);
 }
 
 Result<std::string> current_folder() {
@@ -77,9 +61,8 @@ double milliseconds_since_start() {
 
 constexpr js::Member kMembers[] = {
     js::function<&launch>("launch"),
-    js::function<&all_variables>("allVariables"),
+    js::function<&make_env_object>("makeEnv"),
     js::function<&get_variable>("getVariable"),
-    js::function<&set_variable>("setVariable"),
     js::function<&current_folder>("cwd"),
     js::function<&read_time>("readTime"),
     js::function<&nanoseconds>("nanoseconds"),

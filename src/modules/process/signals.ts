@@ -1,3 +1,4 @@
+import { errnoTable } from '#binding/errors';
 import { isMain } from '#binding/realm';
 import * as binding from '#binding/system';
 import { invalidArgType, unknownSignal } from '#internal/errors';
@@ -26,6 +27,6 @@ export function kill(pid: number, signal?: string | number): true {
   const number = signal === (Number(signal) | 0) ? signal : signalNumbers[signal || 'SIGTERM'];
   if (number === undefined) throw unknownSignal(signal);
   const errno = process._kill(pid, number);
-  if (errno) throw systemError(require('#util/index').default.getSystemErrorName(errno), 'kill');
+  if (errno) throw systemError(errnoTable().find((row) => row[0] === errno)?.[1] ?? '', 'kill');
   return true;
 }

@@ -64,7 +64,10 @@ export function printWarning(warning: unknown): void {
   }
   const file = option('--redirect-warnings') ?? process.env.NODE_REDIRECT_WARNINGS;
   try {
-    if (file) return require('#fs/index').default.appendFileSync(file, `${text}\n`);
+    if (file) {
+      require('#fs/index').default.appendFileSync(file, `${text}\n`);
+      return;
+    }
   } catch {
     // A warning that cannot go to its file goes to stderr.
   }

@@ -1,14 +1,14 @@
 #include "modules/vm/contexts.h"
 
-#include <v8-template.h>
+#include "engine/interceptors.h"
 
 namespace spindle {
 namespace {
 
 using v8::Intercepted;
 using Key = v8::Local<v8::Name>;
-template <class T>
-using Info = const v8::PropertyCallbackInfo<T>&;
+using js::by_index;
+using js::Info;
 
 constexpr int kSandboxSlot = 2;
 
@@ -162,12 +162,6 @@ void enumerate(Info<v8::Array> info) {
   info.GetReturnValue().Set(keys);
 }
 
-// The same handler for a property whose name is an index.
-template <auto Named, class... Rest>
-Intercepted by_index(uint32_t index, Rest... rest) {
-  return Named(js::name(Realm::of(v8::Isolate::GetCurrent()), std::to_string(index)), rest...);
-}
-
 v8::Local<v8::ObjectTemplate> global_template(v8::Isolate* isolate, v8::Local<v8::Object> sandbox) {
   const v8::Local<v8::FunctionTemplate> constructor = v8::FunctionTemplate::New(isolate);
   constructor->SetClassName(sandbox->GetConstructorName());
@@ -175,11 +169,8 @@ v8::Local<v8::ObjectTemplate> global_template(v8::Isolate* isolate, v8::Local<v8
   shape->SetHandler(v8::NamedPropertyHandlerConfiguration(
       get, set, query, erase, enumerate<v8::IndexFilter::kSkipIndices>, define, describe));
   shape->SetHandler(v8::IndexedPropertyHandlerConfiguration(
-      by_index<get, Info<v8::Value>>, by_index<set, js::Value, Info<void>>,
-      by_index<query, Info<v8::Integer>>, by_index<erase, Info<v8::Boolean>>,
-      enumerate<v8::IndexFilter::kIncludeIndices>,
-      by_index<define, const v8::PropertyDescriptor&, Info<void>>,
-      by_index<describe, Info<v8::Value>>));
+      by_index<get>, by_index<set>, by_index<query>, by_index<erase>,
+      enumerate<v8::IndexFilter::kIncludeIndices>, by_index<define>, by_index<describe>));
   return shape;
 }
 
