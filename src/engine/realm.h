@@ -134,7 +134,7 @@ class Realm final : private Immediates, Pinned {
   std::vector<State> states_;
   std::vector<Task> teardown_;
   int depth_ = 0;
-  int exit_code_ = 0;
+  int exit_code_ = 1;  // Unless the program ends by itself.
   bool is_main_;
   bool left_undrained_ = false;
   std::atomic<bool> stopping_ = false;

@@ -29,12 +29,12 @@ export interface InspectOptions {
 }
 
 export function inspectAs(
-  object: object,
+  subject: object | string,
   fields: object,
   depth: number,
   options: InspectOptions,
 ): string {
-  const { name } = object.constructor;
+  const name = typeof subject === 'string' ? subject : subject.constructor.name;
   if (depth < 0) return name;
   const inner = {
     ...options,

@@ -1,7 +1,7 @@
 // V8 asks for an error's `stack` here, the first time that it is read.
 import { showsCode } from './errors';
 
-let describeSite: (site: CallSite, caller: CallSite | undefined) => string = String;
+let describeSite: (site: CallSite) => string = String;
 
 /** Lets source maps rewrite each frame. */
 export function setSiteDescriber(describer: typeof describeSite | undefined): void {
@@ -17,7 +17,7 @@ export function ErrorPrepareStackTrace(error: Error, sites: CallSite[]): string 
   let index = 0;
   while (coded && ERROR_FACTORY.test(sites[index]?.getFileName() ?? '')) index++;
   for (; index < sites.length; index++) {
-    text += `\n    at ${describeSite(sites[index], sites[index + 1])}`;
+    text += `\n    at ${describeSite(sites[index])}`;
   }
   return text;
 }

@@ -1,0 +1,67 @@
+import * as binding from '#binding/port';
+import { defineEventHandler, type Event, EventTarget, kCreateEvent } from '#event_target/index';
+import { invalidThis, missingArgs } from '#internal/errors';
+import { defineInterface, type InspectOptions, inspectAs, kInspect } from '#event_target/interface';
+import { eventFor } from './port';
+import { kHandle } from './transfer';
+
+function checked(channel: BroadcastChannel): binding.PortHandle {
+  if (!(channel instanceof BroadcastChannel)) throw invalidThis('BroadcastChannel');
+  return channel[kHandle];
+}
+
+export class BroadcastChannel extends EventTarget {
+  declare [kHandle]: binding.PortHandle;
+  readonly #name: string;
+
+  constructor(...args: [name?: unknown]) {
+    if (args.length === 0) throw missingArgs('name');
+    super();
+    this.#name = `${args[0]}`;
+    this[kHandle] = binding.joinGroup(`broadcast ${this.#name}`);
+    binding.attach(this[kHandle], this);
+    binding.setStarted(this[kHandle], true);
+    this.ref();
+  }
+
+  get name(): string {
+    checked(this);
+    return this.#name;
+  }
+
+  postMessage(message: unknown): void {
+    const handle = checked(this);
+    if (arguments.length === 0) throw missingArgs('message');
+    if (binding.isHeld(handle) === undefined) {
+      const { DOMException } = require('#event_target/dom_exception');
+      throw new DOMException('BroadcastChannel is closed.', 'InvalidStateError');
+    }
+    binding.post(handle, message);
+  }
+
+  close(): void {
+    binding.close(checked(this));
+  }
+
+  ref(): this {
+    binding.setHeld(checked(this), true);
+    return this;
+  }
+
+  unref(): this {
+    binding.setHeld(checked(this), false);
+    return this;
+  }
+
+  override [kCreateEvent](data: unknown, type: string): Event {
+    return eventFor(data, type);
+  }
+
+  override [kInspect](depth: number, options: InspectOptions): string {
+    const active = binding.isHeld(checked(this)) !== undefined;
+    return inspectAs(this, { name: this.#name, active }, depth, options);
+  }
+}
+defineInterface(BroadcastChannel);
+defineEventHandler(BroadcastChannel.prototype, 'message');
+defineEventHandler(BroadcastChannel.prototype, 'messageerror');

@@ -1,0 +1,70 @@
+// Carries a thrown value to another thread with its class, name, stack and properties, which a
+// structured clone alone would lose.
+import { clone } from '#binding/port';
+import { inspectValue } from '#internal/errors';
+
+export type Thrown =
+  | { value: unknown }
+  | { base: string; properties: Array<[string, Thrown, boolean]> }
+  | { items: Thrown[] };
+
+const CLASSES: Record<string, { prototype: object }> = {
+  TypeError,
+  RangeError,
+  SyntaxError,
+  ReferenceError,
+  URIError,
+  EvalError,
+  AggregateError,
+  Error,
+};
+
+/** Own properties and inherited ones, such as `name`, short of the built-in classes. */
+function describeProperties(error: object, chain: object[]): Array<[string, Thrown, boolean]> {
+  const properties = new Map<string, [string, Thrown, boolean]>();
+  const builtIn = [Object, ...Object.values(CLASSES)].map((type) => type.prototype);
+  for (let at = error; at !== null && !builtIn.includes(at); at = Object.getPrototypeOf(at)) {
+    for (const key of Object.getOwnPropertyNames(at)) {
+      try {
+        const value = Reflect.get(error, key);
+        if (properties.has(key) || typeof value === 'function' || typeof value === 'symbol')
+          continue;
+        const enumerable = at === error && Object.prototype.propertyIsEnumerable.call(at, key);
+        properties.set(key, [key, describeThrown(value, chain), enumerable]);
+      } catch {
+        // A getter that throws has no value to carry.
+      }
+    }
+  }
+  return [...properties.values()];
+}
+
+export function describeThrown(value: unknown, outer: object[] = []): Thrown {
+  if (outer.includes(value as object)) return { value: '[Circular]' };
+  const chain = [...outer, value as object];
+  if (Error.isError(value) || value instanceof Error) {
+    const inherits = (name: string) => value instanceof (CLASSES[name] as ErrorConstructor);
+    const base =
+      Object.keys(CLASSES).find(inherits) ?? (value.name in CLASSES ? value.name : 'Error');
+    return { base, properties: describeProperties(value, chain) };
+  }
+  if (Array.isArray(value) && value.some((item) => item instanceof Error)) {
+    return { items: value.map((item) => describeThrown(item, chain)) };
+  }
+  try {
+    return { value: clone(value) };
+  } catch {
+    return { value: inspectValue(value) };
+  }
+}
+
+export function reviveThrown(thrown: Thrown): unknown {
+  if ('value' in thrown) return thrown.value;
+  if ('items' in thrown) return thrown.items.map(reviveThrown);
+  const error = Object.setPrototypeOf(new Error(), CLASSES[thrown.base].prototype);
+  for (const [key, described, enumerable] of thrown.properties) {
+    const value = reviveThrown(described);
+    Object.defineProperty(error, key, { value, enumerable, writable: true, configurable: true });
+  }
+  return error;
+}

@@ -1,0 +1,150 @@
+#include "modules/worker_threads/port.h"
+
+namespace spindle {
+namespace {
+
+constexpr Export kWrapPorts{"#worker_threads/port", "wrapPorts"};
+constexpr Export kOnMessage{"#worker_threads/port", "onMessage"};
+constexpr Export kOnClose{"#worker_threads/port", "onClose"};
+
+// A flood of messages leaves room for timers after this many.
+constexpr size_t kMostInOneTurn = 1000;
+
+}  // namespace
+
+PortHandle* PortHandle::adopt(Realm& realm, std::shared_ptr<PortEnd> end) {
+  auto* handle = js::make<PortHandle>(realm);
+  handle->lease = realm.resources().adopt(std::make_unique<Port>(realm, std::move(end)));
+  return handle;
+}
+
+Port::Port(Realm& realm, std::shared_ptr<PortEnd> end)
+    : realm_(realm), end_(std::move(end)), context_(realm), hold_(realm.loop()) {}
+
+void Port::attach(Lease<Port> self, v8::Local<v8::Object> owner) {
+  self_ = self;
+  owner_.Reset(realm_.isolate(), owner);
+  end_->listen(realm_.loop().mailbox(), [realm = &realm_, self] {
+    if (Port* port = realm->resources().find(self)) port->deliver();
+  });
+}
+
+void Port::set_started(bool started) {
+  if (!std::exchange(started_, started) && started) deliver_later();
+}
+
+void Port::deliver_later() {
+  realm_.loop().mailbox()->post([realm = &realm_, self = self_] {
+    if (Port* port = realm->resources().find(self)) port->deliver();
+  });
+}
+
+void Port::deliver() {
+  const bool is_open = end_->collect(unread_);
+  for (size_t count = 0; started_ && !unread_.empty(); ++count) {
+    if (count == kMostInOneTurn) return deliver_later();
+    const Message message = std::move(unread_.front());
+    unread_.pop_front();
+    dispatch(message);
+    if (!end_) return;
+  }
+  if (!is_open && unread_.empty()) close();
+}
+
+void Port::dispatch(const Message& message) {
+  if (realm_.is_stopping()) return;
+  v8::Isolate* isolate = realm_.isolate();
+  const v8::HandleScope handles(isolate);
+  const std::optional<Unpacked> unpacked = unpack(realm_, message);
+  v8::Local<v8::Function> on_message;
+  if (!unpacked || !realm_.exported(kOnMessage).ToLocal(&on_message)) return;
+  std::array<js::Value, 4> arguments{owner_.Get(isolate), unpacked->value, unpacked->ports,
+                                     v8::Boolean::New(isolate, unpacked->failed)};
+  realm_.enter(on_message, v8::Undefined(isolate), arguments, context_.frame(realm_));
+}
+
+std::optional<Message> Port::take_one() {
+  const bool is_open = !unread_.empty() || end_->collect(unread_);
+  std::optional<Message> message;
+  if (!unread_.empty()) {
+    message = std::move(unread_.front());
+    unread_.pop_front();
+  }
+  // Collecting has used up the announcement of whatever is left.
+  if (!is_open || (started_ && !unread_.empty())) deliver_later();
+  return message;
+}
+
+void Port::close() {
+  if (!owner_.IsEmpty()) {
+    realm_.loop().after_close([this] {
+      const v8::HandleScope handles(realm_.isolate());
+      js::Value owner = owner_.Get(realm_.isolate());
+      v8::Local<v8::Function> on_close;
+      if (realm_.is_stopping() || !realm_.exported(kOnClose).ToLocal(&on_close)) return;
+      realm_.enter(on_close, owner, {&owner, 1}, context_.frame(realm_));
+    });
+  }
+  realm_.resources().close(self_);  // Frees this after the task above has run.
+}
+
+std::shared_ptr<PortEnd> Port::release() {
+  std::shared_ptr<PortEnd> end = std::move(end_);
+  end->stop_listening(std::move(unread_));
+  close();
+  return end;
+}
+
+void Port::on_close() {
+  hold_.set(false);
+  unread_.clear();
+  if (const std::shared_ptr<PortEnd> end = std::move(end_)) end->leave();
+}
+
+Result<Message> pack(Realm& realm, js::Value value, const std::optional<Transfers>& transfers) {
+  if (!transfers) return serialize(realm, value, v8::Undefined(realm.isolate()), {});
+  const auto port_of = [&](js::Value wrapper) -> Port* {
+    PortHandle* handle = nullptr;
+    return js::from_js(realm, wrapper, handle) ? realm.resources().find(handle->lease) : nullptr;
+  };
+  const auto all_open = [&] { return std::ranges::all_of(transfers->ports, port_of); };
+  Result<Message> message;
+  if (all_open()) message = serialize(realm, value, transfers->hosts, transfers->buffers);
+  if (!message) return message;
+  // Again, since a getter may have closed one.
+  if (!all_open()) {
+    return refuse_clone(realm, js::name(realm, "MessagePort in transfer list is already detached"));
+  }
+  for (const js::Value wrapper : transfers->ports) {
+    if (Port* port = port_of(wrapper)) message->attach().ports.push_back(port->release());
+  }
+  return message;
+}
+
+std::optional<Unpacked> unpack(Realm& realm, const Message& message) {
+  const v8::TryCatch catcher(realm.isolate());
+  Unpacked unpacked{.ports = v8::Undefined(realm.isolate())};
+  if (Message::Attachments* attached = message.attachments();
+      attached && !attached->ports.empty()) {
+    std::vector<js::Value> handles;
+    for (std::shared_ptr<PortEnd>& end : std::exchange(attached->ports, {})) {
+      handles.push_back(js::to_js(realm, PortHandle::adopt(realm, std::move(end))));
+    }
+    js::Value list = js::make_array(realm, handles);
+    if (list.IsEmpty() || !realm.call(kWrapPorts, {&list, 1}).ToLocal(&unpacked.ports)) return {};
+  }
+  unpacked.value = deserialize(realm, message, unpacked.ports);
+  if (!unpacked.value.IsEmpty()) return unpacked;
+  if (catcher.HasTerminated() || !catcher.HasCaught()) return std::nullopt;
+  unpacked.value = catcher.Exception();
+  unpacked.failed = true;
+  return unpacked;
+}
+
+js::Value unpack_or_throw(Realm& realm, const Message& message) {
+  const std::optional<Unpacked> unpacked = unpack(realm, message);
+  if (unpacked && unpacked->failed) realm.isolate()->ThrowException(unpacked->value);
+  return unpacked && !unpacked->failed ? unpacked->value : js::Value();
+}
+
+}  // namespace spindle

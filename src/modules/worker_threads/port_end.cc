@@ -1,0 +1,98 @@
+#include "modules/worker_threads/port_end.h"
+
+#include <map>
+#include <mutex>
+
+namespace spindle {
+
+struct PortEnd::Channel {
+  SpinLock lock;
+  std::vector<PortEnd*> members;
+  bool is_pair = false;
+  bool is_broken = false;
+};
+
+PortEnd::PortEnd(std::shared_ptr<Channel> channel) : channel_(std::move(channel)) {
+  const std::scoped_lock guard(channel_->lock);
+  channel_->members.push_back(this);
+}
+
+PortEnd::Pair PortEnd::make_pair() {
+  const auto channel = std::make_shared<Channel>();
+  channel->is_pair = true;
+  return {std::make_shared<PortEnd>(channel), std::make_shared<PortEnd>(channel)};
+}
+
+std::shared_ptr<PortEnd> PortEnd::join(const std::string& name) {
+  static std::mutex mutex;
+  static auto& groups = *new std::map<std::string, std::weak_ptr<Channel>>;
+  static size_t sweep_at = 0;
+  const std::scoped_lock guard(mutex);
+  if (groups.size() > sweep_at) {
+    std::erase_if(groups, [](const auto& entry) { return entry.second.expired(); });
+    sweep_at = 2 * groups.size();
+  }
+  std::shared_ptr<Channel> channel = groups[name].lock();
+  if (!channel) groups[name] = channel = std::make_shared<Channel>();
+  return std::make_shared<PortEnd>(std::move(channel));
+}
+
+bool PortEnd::post(Message message) {
+  const std::scoped_lock guard(channel_->lock);
+  if (has_left_) return false;
+  size_t others = channel_->members.size() - 1;
+  for (PortEnd* member : channel_->members) {
+    if (member == this) continue;
+    // NOLINTNEXTLINE(bugprone-use-after-move): only the last one gets the original.
+    member->inbox_.push_back(--others == 0 ? std::move(message) : Message(message));
+    member->announce();
+  }
+  return channel_->members.size() > 1;
+}
+
+void PortEnd::leave() {
+  std::vector<Message> dropped;  // Freed outside the lock: it may hold the other end.
+  const std::scoped_lock guard(channel_->lock);
+  if (std::exchange(has_left_, true)) return;
+  std::erase(channel_->members, this);
+  dropped.swap(inbox_);
+  if (!channel_->is_pair) return;
+  channel_->is_broken = true;
+  for (PortEnd* member : channel_->members) member->announce();
+}
+
+void PortEnd::announce() {
+  if (mailbox_ && !std::exchange(announced_, true)) mailbox_->post(on_news_);
+}
+
+void PortEnd::listen(std::shared_ptr<Mailbox> mailbox, std::function<void()> on_news) {
+  const std::scoped_lock guard(channel_->lock);
+  mailbox_ = std::move(mailbox);
+  on_news_ = std::move(on_news);
+  announced_ = false;
+  if (!inbox_.empty() || channel_->is_broken) announce();
+}
+
+void PortEnd::stop_listening(std::deque<Message> unread) {
+  const std::scoped_lock guard(channel_->lock);
+  mailbox_.reset();
+  inbox_.insert(inbox_.begin(), std::move_iterator(unread.begin()),
+                std::move_iterator(unread.end()));
+}
+
+bool PortEnd::collect(std::deque<Message>& unread) {
+  constexpr size_t kMostSpareRoom = 4096;
+  bool is_open = false;
+  {
+    const std::scoped_lock guard(channel_->lock);
+    spare_.swap(inbox_);
+    announced_ = false;
+    is_open = !channel_->is_broken;
+  }
+  for (Message& message : spare_) unread.push_back(std::move(message));
+  spare_.clear();
+  if (spare_.capacity() > kMostSpareRoom) spare_.shrink_to_fit();
+  return is_open;
+}
+
+}  // namespace spindle

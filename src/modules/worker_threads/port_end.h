@@ -1,0 +1,55 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "engine/message.h"
+#include "loop/mailbox.h"
+
+namespace spindle {
+
+// One member of a channel: the part of a port that moves between threads. What one member posts,
+// all the others receive, in order. Any thread may hold it; one loop at a time listens to it.
+class PortEnd : Pinned {
+ public:
+  using Pair = std::pair<std::shared_ptr<PortEnd>, std::shared_ptr<PortEnd>>;
+
+  // When either of a pair leaves, the other is closed once it has read what was posted.
+  static Pair make_pair();
+  // A member of the process-wide group with this name.
+  static std::shared_ptr<PortEnd> join(const std::string& name);
+
+  struct Channel;
+  explicit PortEnd(std::shared_ptr<Channel> channel);
+  ~PortEnd() { leave(); }
+
+  // Returns whether anyone else was there.
+  bool post(Message message);
+  void leave();
+  bool shares_channel_with(const PortEnd& other) const { return channel_ == other.channel_; }
+
+  // `on_news` is posted to `mailbox` when there is something to collect, once until `collect`.
+  void listen(std::shared_ptr<Mailbox> mailbox, std::function<void()> on_news);
+  // `unread` goes back to the front of the queue.
+  void stop_listening(std::deque<Message> unread);
+  // Moves waiting messages to the end of `unread`. Returns false if no more can ever come.
+  bool collect(std::deque<Message>& unread);
+
+ private:
+  void announce();
+
+  const std::shared_ptr<Channel> channel_;
+  // All of these are guarded by the channel's lock.
+  std::vector<Message> inbox_;
+  std::shared_ptr<Mailbox> mailbox_;
+  std::function<void()> on_news_;
+  bool announced_ = false;
+  bool has_left_ = false;
+  // Only the listener uses it: it trades places with `inbox_`, so that both keep their memory.
+  std::vector<Message> spare_;
+};
+
+}  // namespace spindle

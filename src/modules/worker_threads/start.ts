@@ -1,0 +1,92 @@
+// Starts a worker's program.
+import * as binding from '#binding/worker';
+import { typeError } from '#internal/errors';
+import { Module } from '#module/commonjs';
+import { preload } from '#module/entry';
+import { adoptLaunch } from '#process/launch';
+import { stdio } from '#process/object';
+import { markStreamInUse } from '#process/output';
+import { setFatalReporter } from '#process/uncaught';
+import './atomics';
+import { environmentData, identity } from './identity';
+import type { MessagePort } from './port';
+import type { Control, Entry, Greeting, Question } from './protocol';
+
+function answer(question: Question): unknown {
+  if (question === 'cpuUsage') return process.threadCpuUsage();
+  if (question === 'heapStatistics') return require('#v8/index').getHeapStatistics();
+  return require('#v8/index').takeSnapshot();
+}
+
+function connectControl(control: MessagePort, hasStdin: boolean): void {
+  control.on('message', (message: Control) => {
+    if (message.type !== 'question') return;
+    control.postMessage({
+      type: 'answer',
+      id: message.id,
+      answer: answer(message.question),
+    } satisfies Control);
+  });
+  control.unref();
+
+  let streams: ReturnType<typeof stdio.source> | undefined;
+  stdio.source = () =>
+    (streams ??= require('#worker_threads/own_stdio').createStdio(control, hasStdin));
+  if (hasStdin) stdio.source(); // Input that arrives before it is read must not be lost.
+  if (binding.isCaptured(false)) markStreamInUse(1);
+  if (binding.isCaptured(true)) markStreamInUse(2);
+}
+
+/** The parent's IPC channel is not a worker's to use. */
+function refuseChannel(): void {
+  const refusing = (what: string) => {
+    const refuse = () => {
+      throw typeError(
+        'ERR_WORKER_UNSUPPORTED_OPERATION',
+        `process.${what} is not supported in workers`,
+      );
+    };
+    return Object.assign(refuse, { disabled: true });
+  };
+  Object.assign(process, { send: refusing('send()'), disconnect: refusing('disconnect()') });
+  for (const name of ['channel', 'connected'])
+    Object.defineProperty(process, name, { get: refusing(name) });
+}
+
+function run(entry: Entry, argv: string[]): void {
+  const name = entry.kind === 'file' ? entry.path : '[worker eval]';
+  process.argv.push(name, ...argv);
+  if (entry.kind === 'unit') {
+    Reflect.get(require(entry.id), 'runInWorker')(identity.workerData);
+  } else if (entry.kind === 'file') {
+    Module.runMain(entry.path);
+  } else if (entry.kind === 'code') {
+    require('#module/inline_entry').runInline(entry.source, name);
+  } else {
+    const { afterPreloads, importModule } = require('#module/esm');
+    afterPreloads(() => importModule(entry.href, entry.href));
+  }
+}
+
+export function start(): void {
+  adoptLaunch();
+  setFatalReporter((error) =>
+    binding.leaveError(require('#worker_threads/errors').describeThrown(error)),
+  );
+  const greeting = binding.takeGreeting() as Greeting;
+  const { entry, threadId, threadName, parentPort, workerData, resourceLimits } = greeting;
+  const isInternalThread = entry.kind === 'unit';
+  Object.assign(identity, {
+    isInternalThread,
+    threadId,
+    threadName,
+    parentPort,
+    workerData,
+    resourceLimits,
+  });
+  for (const [key, value] of greeting.environmentData) environmentData.set(key, value);
+  if (greeting.parentHasChannel) refuseChannel();
+  connectControl(greeting.control, greeting.hasStdin);
+  preload();
+  run(entry, greeting.argv);
+}

@@ -1,0 +1,225 @@
+// A worker, as its parent sees it.
+import * as binding from '#binding/worker';
+import { EventEmitter, type EventName } from '#events/emitter';
+import { plainError } from '#internal/errors';
+import { nextTick } from '#internal/ticks';
+import type { Utilization } from '#perf_hooks/utilization';
+import type { Readable } from '#stream/readable';
+import type { Writable } from '#stream/writable';
+import './atomics';
+import type { Thrown } from './errors';
+import { environmentData } from './identity';
+import { checkedOptions, entryFrom, type WorkerOptions } from './options';
+import { flushPort, MessageChannel, type MessagePort } from './port';
+import type { Control, Entry, Greeting, Output, Question } from './protocol';
+import { sortTransfers } from './transfer';
+
+const kEntry = Symbol('entry');
+const notRunning = () => plainError('ERR_WORKER_NOT_RUNNING', 'Worker instance not running');
+
+export class Worker extends EventEmitter {
+  #handle: binding.WorkerHandle | undefined;
+  readonly #port: MessagePort;
+  readonly #control: MessagePort;
+  readonly #greeting: Pick<Greeting, 'threadId' | 'threadName' | 'resourceLimits'>;
+  readonly #outputs: Partial<Record<Output, Readable>> = {};
+  readonly #questions = new Map<number, PromiseWithResolvers<unknown>>();
+  #lastQuestion = 0;
+  #isOnline = false;
+  readonly #stdin: Writable | null = null;
+
+  readonly performance = {
+    eventLoopUtilization: (later?: Utilization, earlier?: Utilization): Utilization => {
+      const times = this.#isOnline ? this.#handle?.loopTimes() : undefined;
+      return require('#perf_hooks/utilization').utilization(times ?? [0, 0], later, earlier);
+    },
+  };
+
+  constructor(filename: unknown, options: WorkerOptions & { [kEntry]?: Entry } = {}) {
+    super();
+    const { native, argv, name, limits } = checkedOptions(options);
+    const entry = options[kEntry] ?? entryFrom(filename, options.eval);
+    const [own, control] = [new MessageChannel(), new MessageChannel()];
+    this.#port = own.port1;
+    this.#control = control.port1;
+    this.#greeting = { threadId: binding.nextThreadId(), threadName: name, resourceLimits: limits };
+    const greeting: Greeting = {
+      ...this.#greeting,
+      entry,
+      argv,
+      environmentData,
+      workerData: options.workerData,
+      hasStdin: Boolean(options.stdin),
+      parentHasChannel: process.send !== undefined,
+      parentPort: own.port2,
+      control: control.port2,
+    };
+    try {
+      const transfers = sortTransfers(greeting, [
+        own.port2,
+        control.port2,
+        ...(options.transferList ?? []),
+      ]);
+      this.#handle = binding.startWorker(
+        native,
+        greeting,
+        transfers,
+        () => this.#onOnline(),
+        (...ending) => this.#onExit(...ending),
+      );
+    } catch (error) {
+      for (const port of [own.port1, own.port2, control.port1, control.port2]) port.close();
+      throw error;
+    }
+
+    this.#connectPorts();
+    if (options.stdout) this.#output('stdout', true);
+    if (options.stderr) this.#output('stderr', true);
+    if (options.stdin)
+      this.#stdin = require('#worker_threads/port_streams').writeToPort(
+        this.#control,
+        'stdin',
+        () => {},
+      );
+    if (entry.kind === 'unit') return;
+    nextTick(() => process.emit('worker', this));
+    require('#diagnostics_channel/index').channel('worker_threads').publish({ worker: this });
+  }
+
+  /** Messages wait in the port until somebody listens for them. */
+  #connectPorts(): void {
+    const forward = (message: unknown) => this.emit('message', message);
+    this.#port.on('messageerror', (error) => this.emit('messageerror', error));
+    this.on('newListener', (name: EventName) => {
+      if (name === 'message' && this.listenerCount(name) === 0) this.#port.on(name, forward);
+    });
+    this.on('removeListener', (name: EventName) => {
+      if (name === 'message' && this.listenerCount(name) === 0) this.#port.off(name, forward);
+    });
+    this.#control.on('message', (message: Control) => {
+      if (message.type !== 'answer') return;
+      this.#questions.get(message.id)?.resolve(message.answer);
+      this.#questions.delete(message.id);
+      if (this.#questions.size === 0) this.#control.unref();
+    });
+    this.#control.unref();
+  }
+
+  #output(name: Output, isExclusive = false): Readable {
+    if (this.#outputs[name] === undefined) {
+      const stream = require('#worker_threads/port_streams').readFromPort(
+        this.#control,
+        name,
+        () => {},
+      );
+      this.#outputs[name] = stream;
+      this.#handle?.capture(name === 'stderr');
+      if (this.#handle === undefined) stream.push(null);
+      else if (!isExclusive) stream.pipe(process[name], { end: false });
+    }
+    return this.#outputs[name];
+  }
+
+  #onOnline(): void {
+    this.#isOnline = true;
+    this.emit('online');
+  }
+
+  #onExit(code: number, uncaught: unknown, failure: Error | undefined): void {
+    flushPort(this.#port);
+    flushPort(this.#control);
+    this.#port.close();
+    this.#control.close();
+    for (const { reject } of this.#questions.values()) reject(notRunning());
+    for (const stream of Object.values(this.#outputs)) if (!stream.readableEnded) stream.push(null);
+    try {
+      if (uncaught !== undefined)
+        this.emit('error', require('#worker_threads/errors').reviveThrown(uncaught as Thrown));
+      this.#handle = undefined;
+      if (failure !== undefined) this.emit('error', failure);
+    } finally {
+      this.#handle = undefined;
+      // After a tick, so that the output streams have delivered what they hold.
+      nextTick(() => {
+        this.emit('exit', code);
+        this.removeAllListeners();
+      });
+    }
+  }
+
+  #ask(question: Question): Promise<unknown> {
+    if (this.#handle === undefined) return Promise.reject(notRunning());
+    const pending = Promise.withResolvers();
+    const id = ++this.#lastQuestion;
+    this.#questions.set(id, pending);
+    this.#control.ref();
+    this.#control.postMessage({ type: 'question', id, question } satisfies Control);
+    return pending.promise;
+  }
+
+  get threadId(): number {
+    return this.#handle ? this.#greeting.threadId : -1;
+  }
+  get threadName(): string | null {
+    return this.#handle ? this.#greeting.threadName : null;
+  }
+  get resourceLimits(): object {
+    return this.#handle ? { ...this.#greeting.resourceLimits } : {};
+  }
+  get stdin(): Writable | null {
+    return this.#stdin;
+  }
+  get stdout(): Readable {
+    return this.#output('stdout');
+  }
+  get stderr(): Readable {
+    return this.#output('stderr');
+  }
+
+  postMessage(...args: [value: unknown, transfer?: unknown]): void {
+    if (this.#handle) this.#port.postMessage(...args);
+  }
+
+  terminate(): Promise<number | undefined> {
+    if (this.#handle === undefined) return Promise.resolve(undefined);
+    this.ref();
+    this.#handle.terminate();
+    return new Promise((resolve) => this.once('exit', resolve));
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.terminate();
+  }
+
+  ref(): void {
+    this.#handle?.setHeld(true);
+    this.#port.ref();
+  }
+
+  unref(): void {
+    this.#handle?.setHeld(false);
+    this.#port.unref();
+  }
+
+  cpuUsage(previous?: unknown): Promise<object> {
+    const { cpuSince } = require('#process/usage');
+    cpuSince([0, 0], previous); // Checks it.
+    return this.#ask('cpuUsage').then((usage) =>
+      cpuSince(Object.values(usage as object), previous),
+    );
+  }
+
+  getHeapStatistics(): Promise<unknown> {
+    return this.#ask('heapStatistics');
+  }
+
+  async getHeapSnapshot(): Promise<Readable> {
+    const pieces = (await this.#ask('heapSnapshot')) as Uint8Array[];
+    return require('#stream/index').default.Readable.from(pieces, { objectMode: false });
+  }
+}
+
+/** A worker that calls the unit's `runInWorker(workerData)`. */
+export function startInternalWorker(id: keyof Units, options: WorkerOptions): Worker {
+  return new Worker('', { ...options, [kEntry]: { kind: 'unit', id } });
+}

@@ -1,0 +1,224 @@
+#include "base/thread.h"
+#include "engine/binding.h"
+#include "modules/worker_threads/port.h"
+#include "modules/worker_threads/worker_thread.h"
+
+namespace spindle {
+
+struct WorkerOptions {
+  std::optional<std::vector<std::string>> flags;
+  std::optional<Environment::Entries> variables;  // None: a copy of the parent's.
+  bool shares_variables = false;
+  std::optional<double> old_mb, young_mb, code_mb;
+  double stack_mb = 0;
+  std::pair<bool, bool> captured;
+};
+
+template <>
+constexpr auto js::kFields<WorkerOptions> =
+    std::tuple{js::field("execArgv", &WorkerOptions::flags),
+               js::field("env", &WorkerOptions::variables),
+               js::field("sharesEnv", &WorkerOptions::shares_variables),
+               js::field("maxOldGenerationSizeMb", &WorkerOptions::old_mb),
+               js::field("maxYoungGenerationSizeMb", &WorkerOptions::young_mb),
+               js::field("codeRangeSizeMb", &WorkerOptions::code_mb),
+               js::field("stackSizeMb", &WorkerOptions::stack_mb),
+               js::field("captured", &WorkerOptions::captured)};
+
+namespace {
+
+// The exit code, the description of an uncaught error, and the runtime's own error.
+using OnExit = js::Callback<int, js::Value, std::optional<Error>>;
+
+// A running worker, as its parent owns it.
+class Child final : public Resource {
+ public:
+  Child(Realm& realm, std::shared_ptr<WorkerThread> shared, js::Callback<> on_online,
+        OnExit on_exit)
+      : realm_(realm),
+        shared_(std::move(shared)),
+        on_online_(std::move(on_online)),
+        on_exit_(std::move(on_exit)),
+        hold_(realm.loop(), true) {}
+
+  Result<void> start(Lease<Child> self) {
+    // What C++ and V8's own frames may use beyond JavaScript's limit.
+    constexpr size_t kStackReserve = size_t{512} << 10;
+    auto body = [shared = shared_, mailbox = realm_.loop().mailbox(), realm = &realm_, self] {
+      WorkerThread::Ending ending = shared->run([&] {
+        mailbox->post([realm, self] {
+          if (Child* child = realm->resources().find(self)) child->on_online_();
+        });
+      });
+      mailbox->post([realm, self, ending = std::move(ending)]() mutable {
+        if (Child* child = realm->resources().find(self)) child->report(self, std::move(ending));
+      });
+    };
+    return Thread::start("spindle-worker", std::move(body),
+                         shared_->limits.stack_bytes + kStackReserve)
+        .transform([&](Thread thread) { thread_ = std::move(thread); });
+  }
+
+  Hold& hold() { return hold_; }
+  std::string_view active_name() const override { return hold_.is_set() ? "MessagePort" : ""; }
+
+  void on_close() override {
+    shared_->terminate();
+    thread_.join();
+    hold_.set(false);
+  }
+
+ private:
+  void report(Lease<Child> self, WorkerThread::Ending ending) {
+    realm_.resources().close(self);
+    if (realm_.is_stopping()) return;
+    const v8::HandleScope handles(realm_.isolate());
+    const std::optional<Unpacked> error =
+        ending.uncaught ? unpack(realm_, *ending.uncaught) : std::nullopt;
+    on_exit_(ending.exit_code,
+             error ? error->value : v8::Undefined(realm_.isolate()).As<v8::Value>(),
+             std::move(ending.failure));
+  }
+
+  Realm& realm_;
+  std::shared_ptr<WorkerThread> shared_;
+  js::Callback<> on_online_;
+  OnExit on_exit_;
+  Hold hold_;
+  Thread thread_;
+};
+
+size_t bytes_of(std::optional<double> megabytes, double least) {
+  constexpr double kMost = 1 << 20;
+  if (!megabytes || !(*megabytes > 0)) return 0;
+  return static_cast<size_t>(std::clamp(*megabytes, least, kMost) * (1 << 20));
+}
+
+Result<CommandLine> command_line_for(Realm& realm, const WorkerOptions& options,
+                                     const Environment& environment) {
+  CommandLine line = realm.state<CommandLine>();
+  line.script_words.clear();
+  const auto refuse = [](const char* source, const std::string& words) {
+    return fail(Error::plain("ERR_WORKER_INVALID_EXEC_ARGV",
+                             "Initiated Worker with invalid " + (source + (": " + words))));
+  };
+  if (options.flags) line.values.clear();
+  if (options.flags || options.variables) {
+    const Result<void> taken = line.take_node_options(environment.get("NODE_OPTIONS").value_or(""));
+    if (!taken) return refuse("NODE_OPTIONS env variable", taken.error().message());
+    // V8's flags are the whole process's; those that the parent was given are in force already.
+    const std::string inherited = Environment::of_process()->get("NODE_OPTIONS").value_or("");
+    for (const std::string& word : std::exchange(line.unknown, {})) {
+      if (inherited.contains(word)) continue;
+      return refuse("NODE_OPTIONS env variable", word + " is not allowed in NODE_OPTIONS");
+    }
+  }
+  if (!options.flags) return line;
+  line.flag_words = *options.flags;
+  const Result<size_t> taken = line.take_flags(line.flag_words, CommandLine::Source::kArguments);
+  if (!taken) return refuse("execArgv flags", taken.error().message());
+  if (line.has("--title")) line.unknown.emplace_back("--title");
+  if (!line.unknown.empty()) return refuse("execArgv flags", line.unknown.front());
+  return line;
+}
+
+class WorkerHandle final : public js::Wrapped {
+ public:
+  static Result<WorkerHandle*> start(Realm& realm, WorkerOptions options, js::Value greeting,
+                                     const std::optional<Transfers>& transfers,
+                                     js::Callback<> on_online, OnExit on_exit) {
+    auto shared = std::make_shared<WorkerThread>();
+    const std::shared_ptr<Environment>& own = realm.state<RealmEnvironment>().variables;
+    shared->environment =
+        options.shares_variables
+            ? own
+            : std::make_shared<Environment>(options.variables.value_or(own->entries()));
+    Result<CommandLine> line = command_line_for(realm, options, *shared->environment);
+    if (!line) return fail(std::move(line.error()));
+    shared->command_line = std::move(*line);
+    // With less than these, V8 aborts before it can say that the heap is full.
+    shared->limits.max_old_bytes = bytes_of(options.old_mb, 4);
+    shared->limits.max_young_bytes = bytes_of(options.young_mb, 1);
+    shared->limits.code_range_bytes = bytes_of(options.code_mb, 4);
+    shared->limits.stack_bytes = bytes_of(std::max(options.stack_mb, 0.1), 0.1);
+    shared->captured[0] = options.captured.first;
+    shared->captured[1] = options.captured.second;
+    Result<Message> message = pack(realm, greeting, transfers);
+    if (!message) return fail(std::move(message.error()));
+    shared->greeting = std::move(*message);
+
+    const Lease<Child> lease = realm.resources().adopt(
+        std::make_unique<Child>(realm, shared, std::move(on_online), std::move(on_exit)));
+    if (const Result<void> started = realm.resources().find(lease)->start(lease); !started) {
+      realm.resources().close(lease);
+      return fail(Error::plain("ERR_WORKER_INIT_FAILED", "Worker initialization failure: " +
+                                                             std::string(started.error().code())));
+    }
+    return js::make<WorkerHandle>(realm, shared, lease);
+  }
+
+  WorkerHandle(const std::shared_ptr<WorkerThread>& shared, Lease<Child> lease)
+      : shared_(shared), lease_(lease) {}
+
+  void terminate() const {
+    if (const auto shared = shared_.lock()) shared->terminate();
+  }
+
+  void set_held(Realm& realm, bool held) const {
+    if (Child* child = realm.resources().find(lease_)) child->hold().set(held);
+  }
+
+  void capture(bool is_stderr) const {
+    if (const auto shared = shared_.lock()) shared->captured[is_stderr ? 1 : 0] = true;
+  }
+
+  // Milliseconds idle and active. It needs nothing of the worker, which may be stuck.
+  std::pair<double, double> loop_times() const {
+    const auto shared = shared_.lock();
+    const auto heartbeat = shared ? shared->heartbeat() : nullptr;
+    if (!heartbeat || heartbeat->started_at() == 0) return {0, 0};
+    const Nanos idle = heartbeat->idle_time();
+    return {to_milliseconds(idle),
+            to_milliseconds(monotonic_now() - heartbeat->started_at() - idle)};
+  }
+
+ private:
+  std::weak_ptr<WorkerThread> shared_;
+  Lease<Child> lease_;
+};
+
+// The rest is for a worker's own thread.
+WorkerThread& own_thread(Realm& realm) { return *realm.state<OwnWorkerThread>().thread; }
+
+js::Value take_greeting(Realm& realm) {
+  return unpack_or_throw(realm, std::exchange(own_thread(realm).greeting, {}));
+}
+
+Result<void> leave_error(Realm& realm, js::Value description) {
+  return pack(realm, description, std::nullopt).transform([&](Message message) {
+    own_thread(realm).uncaught = std::move(message);
+  });
+}
+
+bool is_captured(Realm& realm, bool is_stderr) {
+  return own_thread(realm).captured[is_stderr ? 1 : 0];
+}
+
+constexpr js::Member kMembers[] = {
+    js::function<&WorkerThread::next_id>("nextThreadId"),
+    js::function<&take_greeting>("takeGreeting"),
+    js::function<&leave_error>("leaveError"),
+    js::function<&is_captured>("isCaptured"),
+    js::function<&WorkerHandle::start>("startWorker"),
+    js::type<WorkerHandle>("WorkerHandle"),
+    js::method<&WorkerHandle::terminate>("terminate"),
+    js::method<&WorkerHandle::set_held>("setHeld"),
+    js::method<&WorkerHandle::capture>("capture"),
+    js::method<&WorkerHandle::loop_times>("loopTimes"),
+};
+
+}  // namespace
+
+extern constexpr js::Module kWorkerBinding{"worker", kMembers};
+
+}  // namespace spindle

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <optional>
+
+#include "engine/message.h"
+#include "engine/realm.h"
+#include "modules/process/command_line.h"
+#include "modules/process/environment.h"
+
+namespace spindle {
+
+// What a worker's thread and its parent share.
+class WorkerThread : Pinned {
+ public:
+  struct Ending {
+    int exit_code = 1;
+    std::optional<Message> uncaught;  // The error, as worker_threads/errors.ts describes it.
+    std::optional<Error> failure;     // Why the runtime ended it, or could not start it.
+  };
+
+  // The thread's whole life. `on_online` is called on it, before any JavaScript runs.
+  Ending run(const std::function<void()>& on_online);
+  // Any thread may call these, at any time.
+  void terminate();
+  std::shared_ptr<const Heartbeat> heartbeat() const;
+  // How many workers the process has started.
+  static uint64_t started_count();
+  static uint64_t next_id();
+
+  // Set before the thread starts, and then its own.
+  Realm::Options limits{.is_main = false};
+  CommandLine command_line;
+  std::shared_ptr<Environment> environment;
+  Message greeting;
+  std::optional<Message> uncaught;
+
+  // Whether the parent reads the worker's stdout and stderr, by descriptor less one.
+  std::array<std::atomic<bool>, 2> captured{};
+
+ private:
+  bool admit(Realm* realm);
+  static size_t on_heap_limit(void* self, size_t limit, size_t initial_limit);
+
+  mutable std::mutex mutex_;
+  Realm* realm_ = nullptr;
+  std::shared_ptr<const Heartbeat> heartbeat_;
+  bool terminated_ = false;
+  bool out_of_memory_ = false;
+};
+
+// A realm's state: null in the main thread.
+struct OwnWorkerThread {
+  WorkerThread* thread = nullptr;
+};
+
+}  // namespace spindle
