@@ -204,7 +204,7 @@ export function afterPreloads(main: () => unknown): void {
   const run = async () => {
     await undefined;
     for (const loader of optionList('--experimental-loader')) {
-      require('#module/index').default.register(loader, currentFolderUrl());
+      require('#module/threaded_hooks').register(loader, currentFolderUrl());
     }
     for (const specifier of optionList('--import'))
       await importModule(specifier, currentFolderUrl());

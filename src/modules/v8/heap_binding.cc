@@ -1,0 +1,112 @@
+#include <fcntl.h>
+#include <v8-initialization.h>
+#include <v8-profiler.h>
+#include <v8-script.h>
+#include <v8-statistics.h>
+
+#include "base/fd.h"
+#include "engine/binding.h"
+
+namespace spindle {
+namespace {
+
+using Figures = std::vector<std::pair<const char*, size_t>>;
+
+Figures heap_statistics(Realm& realm) {
+  v8::HeapStatistics heap;
+  realm.isolate()->GetHeapStatistics(&heap);
+  return {{"total_heap_size", heap.total_heap_size()},
+          {"total_heap_size_executable", heap.total_heap_size_executable()},
+          {"total_physical_size", heap.total_physical_size()},
+          {"total_available_size", heap.total_available_size()},
+          {"used_heap_size", heap.used_heap_size()},
+          {"heap_size_limit", heap.heap_size_limit()},
+          {"malloced_memory", heap.malloced_memory()},
+          {"peak_malloced_memory", heap.peak_malloced_memory()},
+          {"does_zap_garbage", heap.does_zap_garbage()},
+          {"number_of_native_contexts", heap.number_of_native_contexts()},
+          {"number_of_detached_contexts", heap.number_of_detached_contexts()},
+          {"total_global_handles_size", heap.total_global_handles_size()},
+          {"used_global_handles_size", heap.used_global_handles_size()},
+          {"external_memory", heap.external_memory()},
+          {"total_allocated_bytes", heap.total_allocated_bytes()}};
+}
+
+std::vector<std::pair<const char*, Figures>> space_statistics(Realm& realm) {
+  std::vector<std::pair<const char*, Figures>> spaces;
+  v8::HeapSpaceStatistics space;
+  for (size_t index = 0; realm.isolate()->GetHeapSpaceStatistics(&space, index); ++index) {
+    spaces.emplace_back(space.space_name(),
+                        Figures{{"space_size", space.space_size()},
+                                {"space_used_size", space.space_used_size()},
+                                {"space_available_size", space.space_available_size()},
+                                {"physical_space_size", space.physical_space_size()}});
+  }
+  return spaces;
+}
+
+Figures code_statistics(Realm& realm) {
+  v8::HeapCodeStatistics code;
+  realm.isolate()->GetHeapCodeAndMetadataStatistics(&code);
+  return {{"code_and_metadata_size", code.code_and_metadata_size()},
+          {"bytecode_and_metadata_size", code.bytecode_and_metadata_size()},
+          {"external_script_source_size", code.external_script_source_size()},
+          {"cpu_profiler_metadata_size", code.cpu_profiler_metadata_size()}};
+}
+
+void set_flags(std::string_view flags) { v8::V8::SetFlagsFromString(flags.data(), flags.size()); }
+
+// Hands each piece of a heap snapshot's JSON to `write`.
+Result<void> stream_snapshot(Realm& realm, std::function<Result<void>(std::string_view)> write) {
+  struct Stream final : v8::OutputStream {
+    void EndOfStream() override {}
+    int GetChunkSize() override { return 1 << 16; }
+    WriteResult WriteAsciiChunk(char* data, int size) override {
+      outcome = write({data, static_cast<size_t>(size)});
+      return outcome ? kContinue : kAbort;
+    }
+    std::function<Result<void>(std::string_view)> write;
+    Result<void> outcome;
+  } stream;
+  stream.write = std::move(write);
+  v8::HeapProfiler& profiler = *realm.isolate()->GetHeapProfiler();
+  profiler.TakeHeapSnapshot()->Serialize(&stream);
+  profiler.DeleteAllHeapSnapshots();
+  return stream.outcome;
+}
+
+Result<void> write_snapshot(Realm& realm, const std::string& path) {
+  const Fd file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR));
+  if (!file) return fail(Error::file(errno, "open", path));
+  return stream_snapshot(realm,
+                         [&](std::string_view text) { return write_fully(file.get(), text); });
+}
+
+Result<std::vector<Bytes>> take_snapshot(Realm& realm) {
+  std::vector<Bytes> pieces;
+  const auto keep = [&](std::string_view text) {
+    return Bytes::copy_of(as_bytes(text)).transform([&](Bytes piece) {
+      pieces.push_back(std::move(piece));
+    });
+  };
+  return stream_snapshot(realm, keep).transform([&] { return std::move(pieces); });
+}
+
+bool is_one_byte(v8::Local<v8::String> text) { return text->IsOneByte(); }
+
+constexpr js::Member kMembers[] = {
+    js::function<&heap_statistics>("heapStatistics"),
+    js::function<&space_statistics>("spaceStatistics"),
+    js::function<&code_statistics>("codeStatistics"),
+    js::function<&set_flags>("setFlags"),
+    js::function<&v8::ScriptCompiler::CachedDataVersionTag>("cachedDataVersionTag"),
+    js::function<&is_one_byte>("isOneByte"),
+    js::blocking<&write_snapshot>("writeSnapshot"),
+    js::blocking<&take_snapshot>("takeSnapshot"),
+};
+
+}  // namespace
+
+extern constexpr js::Module kHeapBinding{"heap", kMembers};
+
+}  // namespace spindle
