@@ -10,12 +10,18 @@ export CCACHE_NOHASHDIR := 1
 export DO_NOT_TRACK := 1
 NPM_INSTALL = npm ci --ignore-scripts --no-audit --no-fund --no-update-notifier --loglevel=error
 
-.PHONY: build run test lint check format clean
+.PHONY: build run bench test lint check format clean
 CXX_FILES = $(shell find src tests bench -name node_modules -prune -o -regex '.*\.\(cc\|h\)' -print 2>/dev/null)
 TIDY ?= $(filter %.cc,$(CXX_FILES))
 
 build: $(BUILD)/build.ninja node_modules/.package-lock.json
 	@ninja -C $(BUILD) -j$(JOBS) --quiet spindle
+
+run: build examples/report-service/node_modules/.package-lock.json
+	$(BUILD)/bin/spindle $(APP)
+
+bench: build bench/node_modules/.package-lock.json
+	@node bench/run.ts $(BENCH)
 
 test: build
 	@ninja -C $(BUILD) -j$(JOBS) --quiet unit_tests
@@ -51,6 +57,9 @@ $(TOOLCHAIN)/environment.yml:
 
 node_modules/.package-lock.json: package-lock.json | $(TOOLCHAIN)/environment.yml
 	$(NPM_INSTALL)
+
+%/node_modules/.package-lock.json: %/package-lock.json | $(TOOLCHAIN)/environment.yml
+	cd $* && $(NPM_INSTALL)
 
 $(BUILD)/build.ninja: | $(TOOLCHAIN)/environment.yml
 	cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DCMAKE_PREFIX_PATH=$(TOOLCHAIN) \

@@ -1,0 +1,3 @@
+// Start and load Express and Fastify
+require('express')();
+require('fastify')();

@@ -1,0 +1,2 @@
+// Start and print a line
+console.log('hello');
