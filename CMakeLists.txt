@@ -51,6 +51,10 @@ target_link_libraries(runtime PUBLIC libraries v8)
 set_property(SOURCE src/modules/process/versions.cc
              PROPERTY COMPILE_DEFINITIONS SPINDLE_VERSION="${PROJECT_VERSION}")
 
+# Node's DiffieHellman, ECDH and HMAC behave as OpenSSL's older interfaces do.
+file(GLOB openssl_sources CONFIGURE_DEPENDS src/modules/crypto/*.cc)
+set_property(SOURCE ${openssl_sources} PROPERTY COMPILE_DEFINITIONS OPENSSL_SUPPRESS_DEPRECATED)
+
 add_executable(image_builder src/cli/image_builder.cc)
 target_link_libraries(image_builder PRIVATE runtime lower)
 set_property(TARGET image_builder PROPERTY RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

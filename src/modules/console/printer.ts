@@ -1,6 +1,6 @@
 // The state of one console: where its text goes, and how values become text.
 import { isTerminal } from '#binding/console';
-import { writeOutput } from '#process/output';
+import { isStreamInUse, writeDescriptor } from '#process/output';
 import { formatPlain, loadInspector, printsPrimitivesPlainly, wantsColor } from '#util/format';
 
 export interface OutputStream {
@@ -34,10 +34,14 @@ export class Printer {
     );
   }
 
+  #openStream(channel: Channel): OutputStream | undefined {
+    return isStreamInUse(channel) ? this.stream(channel) : this.streams[channel];
+  }
+
   #usesColor(channel: Channel): boolean {
     if (this.colorMode !== 'auto') return this.colorMode;
     return wantsColor(
-      this.streams[channel] ?? (TERMINALS[channel] ? this.stream(channel) : undefined),
+      this.#openStream(channel) ?? (TERMINALS[channel] ? this.stream(channel) : undefined),
     );
   }
 
@@ -60,8 +64,8 @@ export class Printer {
   print(channel: Channel, text: string): void {
     const { indent } = this;
     const line = indent === '' ? `${text}\n` : `${indent}${text.replaceAll('\n', `\n${indent}`)}\n`;
-    const stream = this.streams[channel];
-    if (stream === undefined) writeOutput(channel, line);
+    const stream = this.#openStream(channel);
+    if (stream === undefined) writeDescriptor(channel, line);
     else if (this.ignoresErrors) writeQuietly(stream, line);
     else stream.write(line);
   }

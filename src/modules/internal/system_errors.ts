@@ -31,7 +31,10 @@ export function fromNative(
   else if (code === '') error = new Base(message);
   else error = Object.assign(new Base(message), { code });
   Error.captureStackTrace(error, fromNative);
-  return Object.assign(error, Object.fromEntries(properties));
+  const extra: Record<string, unknown> = Object.fromEntries(properties);
+  // A property cannot be a list, so this one arrives as lines.
+  if (extra.opensslErrorStack) extra.opensslErrorStack = `${extra.opensslErrorStack}`.split('\n');
+  return Object.assign(error, extra);
 }
 
 /** "read ECONNRESET", from the error's name. */

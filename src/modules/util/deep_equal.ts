@@ -7,7 +7,7 @@ export type Manner = 'loose' | 'strict' | 'strictSkippingPrototypes' | 'partial'
 type Bag = Record<PropertyKey, unknown>;
 type Entry = [unknown, unknown];
 
-const { toString: tagOf, propertyIsEnumerable } = Object.prototype;
+const { toString: tagOf, propertyIsEnumerable: isEnumerable } = Object.prototype;
 const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null;
 const isError = (value: unknown) => types.isNativeError(value) || value instanceof Error;
 const isUrl = (value: object) => tagOf.call(value) === '[object URL]';
@@ -146,7 +146,7 @@ class Comparison {
 
   #sameError(a: Bag, b: Bag): boolean {
     const same = (key: string) =>
-      propertyIsEnumerable.call(b, key) ||
+      isEnumerable.call(b, key) ||
       (this.#isPartial && (b[key] === undefined || (key === 'message' && b[key] === ''))) ||
       this.equal(a[key], b[key]);
     return (
@@ -225,9 +225,7 @@ class Comparison {
       ? (namedKeys(value, true) as PropertyKey[])
       : [
           ...Object.keys(value),
-          ...Object.getOwnPropertySymbols(value).filter((key) =>
-            propertyIsEnumerable.call(value, key),
-          ),
+          ...Object.getOwnPropertySymbols(value).filter((key) => isEnumerable.call(value, key)),
         ];
     return this.#isLoose ? keys.filter((key) => typeof key !== 'symbol') : keys;
   }
@@ -236,7 +234,7 @@ class Comparison {
     const keys = this.#keysOf(b, isIndexed);
     if (!this.#isPartial && keys.length !== this.#keysOf(a, isIndexed).length) return false;
     for (const key of keys) {
-      if (!propertyIsEnumerable.call(a, key) || !this.equal(a[key], b[key])) return false;
+      if (!isEnumerable.call(a, key) || !this.equal(a[key], b[key])) return false;
     }
     return true;
   }

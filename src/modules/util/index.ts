@@ -31,12 +31,7 @@ function deprecate(
   options: { modifyPrototype?: boolean } = {},
 ): AnyFunction {
   if (code !== undefined) checkString(code, 'code');
-  if (options.modifyPrototype !== false) return makeDeprecated(fn, message, code);
-  const warn = makeDeprecated(() => {}, message, code);
-  return function deprecated(this: unknown, ...args: unknown[]) {
-    warn();
-    return new.target ? Reflect.construct(fn, args, fn) : Reflect.apply(fn, this, args);
-  };
+  return makeDeprecated(fn, message, code, options.modifyPrototype !== false);
 }
 
 function getCallSites(frameCount: unknown = 10, options?: unknown): object[] {

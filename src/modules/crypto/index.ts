@@ -1,0 +1,64 @@
+// Only hashing and random numbers are loaded at once: most programs use nothing else.
+import { hashNames } from '#binding/hash';
+import { checkString } from '#internal/arguments';
+import { plainError } from '#internal/errors';
+import { defineLazy } from '#internal/lazy';
+import { hash } from './one_shot_hash';
+import * as random from './random';
+
+let hashes: typeof import('./hash') | undefined;
+
+function loadHashes(): typeof import('./hash') {
+  hashes ??= require('#crypto/hash');
+  return hashes;
+}
+
+const crypto = {
+  ...random,
+  hash,
+  createHash: (algorithm: unknown, options?: unknown) =>
+    new (loadHashes().Hash)(algorithm, options),
+  createHmac: (algorithm: unknown, key: unknown, options?: unknown) =>
+    new (loadHashes().Hmac)(algorithm, key, options),
+  getHashes: () =>
+    [...new Map(hashNames().map((name) => [name.toLowerCase(), name])).values()].sort(),
+  getFips: () => require('#crypto/constants').fipsMode(),
+  setFips: (isWanted: unknown) => require('#crypto/constants').setFipsMode(Boolean(isWanted)),
+  // No secure heap is ever set up.
+  secureHeapUsed: () => ({ total: 0, used: 0, utilization: Number.NaN, min: 2 }),
+  setEngine(id: unknown): never {
+    checkString(id, 'id');
+    throw plainError('ERR_CRYPTO_ENGINE_UNKNOWN', `Engine "${id}" was not found`);
+  },
+};
+
+const LAZY: Partial<Record<string, string>> = {
+  '#crypto/cipher': 'Cipheriv Decipheriv createCipheriv createDecipheriv getCipherInfo getCiphers',
+  '#crypto/constants': 'constants',
+  '#crypto/exchange': `DiffieHellman DiffieHellmanGroup ECDH createDiffieHellman
+    createDiffieHellmanGroup createECDH getDiffieHellman`,
+  '#crypto/hash': 'Hash Hmac',
+  '#crypto/kdf': 'argon2 argon2Sync hkdf hkdfSync pbkdf2 pbkdf2Sync scrypt scryptSync',
+  '#crypto/key_object': 'KeyObject createPrivateKey createPublicKey createSecretKey getCurves',
+  '#crypto/keygen': 'generateKey generateKeyPair generateKeyPairSync generateKeySync',
+  '#crypto/mac': 'createMac getMacs',
+  '#crypto/public_key': `decapsulate diffieHellman encapsulate privateDecrypt privateEncrypt
+    publicDecrypt publicEncrypt`,
+  '#crypto/signature': 'Sign Verify createSign createVerify sign verify',
+  '#crypto/x509': 'Certificate X509Certificate parsePKCS12',
+};
+for (const [unit, names = ''] of Object.entries(LAZY)) {
+  for (const name of names.split(/\s+/))
+    defineLazy(crypto, name, () => Reflect.get(require(unit as keyof Units), name));
+}
+defineLazy(crypto, 'webcrypto', () => require('#crypto/web').crypto);
+defineLazy(crypto, 'subtle', () => require('#crypto/web').crypto.subtle);
+for (const name of ['prng', 'pseudoRandomBytes', 'rng'])
+  defineLazy(crypto, name, () => random.randomBytes, false);
+Object.defineProperty(crypto, 'fips', {
+  get: crypto.getFips,
+  set: crypto.setFips,
+  configurable: true,
+});
+
+export default crypto;

@@ -1,0 +1,129 @@
+#include <openssl/pem.h>
+
+#include "modules/crypto/cipher.h"
+#include "modules/crypto/key.h"
+
+namespace spindle {
+namespace {
+
+void* as_argument(const Passphrase& passphrase) { return const_cast<Passphrase*>(&passphrase); }
+
+ossl::Pkey public_from_der(std::string_view der, std::string_view structure) {
+  const uint8_t* next = ossl::data_of(der);
+  const auto size = static_cast<long>(der.size());
+  if (structure == "spki") return ossl::Pkey(d2i_PUBKEY(nullptr, &next, size));
+  if (structure == "pkcs1") return ossl::Pkey(d2i_PublicKey(EVP_PKEY_RSA, nullptr, &next, size));
+  const ossl::Certificate certificate(d2i_X509(nullptr, &next, size));
+  return ossl::Pkey(certificate ? X509_get_pubkey(certificate.get()) : nullptr);
+}
+
+std::optional<std::string> pem_block(std::string_view pem, const char* label) {
+  const ossl::IgnoreErrors ignored;
+  uint8_t* der = nullptr;
+  long size = 0;
+  if (PEM_bytes_read_bio(&der, &size, nullptr, label, ossl::reader(pem).get(),
+                         ossl::supply_passphrase, nullptr) != 1)
+    return {};
+  std::string block(as_text(ByteView(der, size)));
+  OPENSSL_free(der);
+  return block;
+}
+
+// What the outermost SEQUENCE holds, or nothing.
+std::string_view sequence_contents(std::string_view der) {
+  if (der.size() < 2 || der[0] != 0x30) return {};
+  const auto length = static_cast<uint8_t>(der[1]);
+  return der.substr(std::min<size_t>(der.size(), length < 0x80 ? 2 : 2 + (length & 0x7F)));
+}
+
+// A private key begins with its version, and a public one with its modulus.
+bool is_private_pkcs1(std::string_view der) {
+  const std::string_view fields = sequence_contents(der);
+  return fields.size() >= 3 && fields.starts_with("\2\1") && (fields[2] == 0 || fields[2] == 1);
+}
+
+bool is_encrypted_pkcs8(std::string_view der) { return sequence_contents(der).starts_with('\x30'); }
+
+Result<Key> adopt(EVP_PKEY* parsed, bool is_private) {
+  if (parsed == nullptr)
+    return ossl::failure(is_private ? "Failed to read private key"
+                                    : "Failed to read asymmetric key");
+  ERR_clear_error();
+  return Key(ossl::Pkey(parsed), is_private);
+}
+
+bool write_public(BIO* out, EVP_PKEY* key, bool as_pem, std::string_view structure) {
+  if (structure == "spki")
+    return (as_pem ? PEM_write_bio_PUBKEY(out, key) : i2d_PUBKEY_bio(out, key)) == 1;
+  const ossl::Owned<RSA, RSA_free> rsa(EVP_PKEY_get1_RSA(key));
+  return rsa && (as_pem ? PEM_write_bio_RSAPublicKey(out, rsa.get())
+                        : i2d_RSAPublicKey_bio(out, rsa.get())) == 1;
+}
+
+}  // namespace
+
+Result<Key> read_pem_key(std::string_view pem, const Passphrase& passphrase, bool wants_private) {
+  static constexpr std::pair<const char*, std::string_view> kPublicBlocks[] = {
+      {"PUBLIC KEY", "spki"}, {"RSA PUBLIC KEY", "pkcs1"}, {"CERTIFICATE", "x509"}};
+  for (const auto& [label, structure] : kPublicBlocks) {
+    if (wants_private || !pem.contains(label)) continue;
+    if (const auto der = pem_block(pem, label))
+      return adopt(public_from_der(*der, structure).release(), false);
+  }
+  return adopt(PEM_read_bio_PrivateKey(ossl::reader(pem).get(), nullptr, ossl::supply_passphrase,
+                                       as_argument(passphrase)),
+               wants_private);
+}
+
+Result<Key> read_der_key(std::string_view der, std::string_view structure,
+                         const Passphrase& passphrase, bool wants_private) {
+  if (!wants_private && (structure == "spki" || (structure == "pkcs1" && !is_private_pkcs1(der)))) {
+    return adopt(public_from_der(der, structure).release(), false);
+  }
+  if (structure != "pkcs8") {
+    const uint8_t* next = ossl::data_of(der);
+    return adopt(d2i_PrivateKey(structure == "sec1" ? EVP_PKEY_EC : EVP_PKEY_RSA, nullptr, &next,
+                                static_cast<long>(der.size())),
+                 wants_private);
+  }
+  const ossl::Bio input = ossl::reader(der);
+  if (is_encrypted_pkcs8(der)) {
+    if (!passphrase)
+      return fail(Error::type("ERR_MISSING_PASSPHRASE", "Passphrase required for encrypted key"));
+    return adopt(d2i_PKCS8PrivateKey_bio(input.get(), nullptr, ossl::supply_passphrase,
+                                         as_argument(passphrase)),
+                 wants_private);
+  }
+  const ossl::Owned<PKCS8_PRIV_KEY_INFO, PKCS8_PRIV_KEY_INFO_free> info(
+      d2i_PKCS8_PRIV_KEY_INFO_bio(input.get(), nullptr));
+  return adopt(info ? EVP_PKCS82PKEY(info.get()) : nullptr, wants_private);
+}
+
+Result<Bytes> write_key(const Key& key, bool as_pem, std::string_view structure,
+                        const std::optional<std::string>& cipher, const Passphrase& passphrase) {
+  const CipherAlgorithm algorithm = cipher ? fetch_cipher(*cipher) : nullptr;
+  if (cipher && !algorithm) return fail(unknown_cipher());
+  // Given a cipher and a null passphrase, OpenSSL would prompt on the terminal.
+  const std::string secret = passphrase.value_or("");
+  const auto size = static_cast<int>(secret.size());
+  const ossl::Bio out = ossl::writer();
+  bool is_written = false;
+  if (!key.is_private()) {
+    is_written = write_public(out.get(), key.get(), as_pem, structure);
+  } else if (structure == "pkcs8") {
+    const auto write = as_pem ? PEM_write_bio_PKCS8PrivateKey : i2d_PKCS8PrivateKey_bio;
+    is_written = write(out.get(), key.get(), algorithm.get(), cipher ? secret.c_str() : nullptr,
+                       size, nullptr, nullptr) == 1;
+  } else if (as_pem) {
+    is_written =
+        PEM_write_bio_PrivateKey_traditional(out.get(), key.get(), algorithm.get(),
+                                             ossl::data_of(secret), size, nullptr, nullptr) == 1;
+  } else {
+    is_written = i2d_PrivateKey_bio(out.get(), key.get()) == 1;
+  }
+  if (!is_written) return ossl::failure("Failed to encode key");
+  ERR_clear_error();
+  return Bytes::copy_of(as_bytes(ossl::contents(out)));
+}
+
+}  // namespace spindle
