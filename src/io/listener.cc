@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <netinet/in.h>
+#include <poll.h>
 
 #include "io/descriptor.h"
 
@@ -31,10 +32,7 @@ Result<Fd> bind_stream_socket(const Address& at, BindOptions options) {
 Listener::Listener(Loop& loop, Fd socket, OnAccept on_accept)
     : on_accept_(std::move(on_accept)),
       hold_(loop, true),
-      retry_(loop.timers(),
-             [this] {
-               if (!watch_.want_readable(true)) rest();
-             }),
+      retry_(loop.timers(), [this] { end_rest(); }),
       socket_(std::move(socket)),
       watch_(loop.poller(), socket_.get(), *this) {}
 
@@ -53,14 +51,16 @@ Result<std::unique_ptr<Listener>> Listener::open(Loop& loop, Fd socket, int back
 }
 
 void Listener::on_readable() {
+  if (turns_ && !turns_->may_accept()) return rest(AcceptTurns::kPatience);
   Fd connection(accept4(socket_.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
+  if (connection && turns_) turns_->count_accepted();
   if (connection) return on_accept_(std::move(connection));
   switch (errno) {
     case EMFILE:
     case ENFILE:
     case ENOBUFS:
     case ENOMEM:
-      return rest();
+      return rest(kRest);
     case EBADF:
     case EINVAL:
     case ENOTSOCK: {
@@ -73,15 +73,22 @@ void Listener::on_readable() {
   }
 }
 
-void Listener::rest() {
+void Listener::rest(Nanos time) {
   watch_.stop();
-  retry_.start_after(kRest);
+  retry_.start_after(time);
+}
+
+void Listener::end_rest() {
+  pollfd waiting{.fd = socket_.get(), .events = POLLIN, .revents = 0};
+  if (turns_) turns_->resume(poll(&waiting, 1, 0) > 0);
+  if (!watch_.want_readable(true)) rest(kRest);
 }
 
 void Listener::on_close() {
   if (!owned_path_.empty()) unlink(owned_path_.c_str());
   watch_.stop();
   retry_.stop();
+  turns_.reset();
   hold_.set(false);
   socket_.reset();
 }

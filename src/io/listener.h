@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/accept_turns.h"
 #include "io/address.h"
 #include "loop/loop.h"
 #include "loop/resources.h"
@@ -31,16 +32,21 @@ class Listener final : public Resource, private Watcher {
   // The file of a Unix socket that this process made goes when the listener does.
   void remove_on_close(std::string path) { owned_path_ = std::move(path); }
 
+  // Shares the connections evenly with the other processes that have joined the same table.
+  void take_turns(std::unique_ptr<AcceptTurns> turns) { turns_ = std::move(turns); }
+
   void on_close() override;
   std::string_view active_name() const override;
 
  private:
   Listener(Loop& loop, Fd socket, OnAccept on_accept);
   void on_readable() override;
-  void rest();
+  void rest(Nanos time);
+  void end_rest();
 
   OnAccept on_accept_;
   std::string owned_path_;
+  std::unique_ptr<AcceptTurns> turns_;
   Hold hold_;
   Timer retry_;
   Fd socket_;

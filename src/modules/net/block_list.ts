@@ -128,7 +128,7 @@ export class BlockList {
   }
 }
 
-export function checkBlockList(value: unknown): BlockList {
+export function checkBlockList(value: unknown, name = 'options.blockList'): BlockList {
   if (BlockList.isBlockList(value)) return value;
-  throw invalidArgType('options.blockList', 'net.BlockList', value);
+  throw invalidArgType(name, 'net.BlockList', value);
 }

@@ -48,6 +48,12 @@ class ListenerHandle final : public js::Wrapped {
       found->remove_on_close(std::move(path));
     }
   }
+  // `table` stays the caller's. Without a seat at it, the listener accepts whenever it can.
+  void take_turns(Realm& realm, int table) const {
+    io::Listener* found = realm.resources().find(lease_);
+    auto turns = io::AcceptTurns::join(table);
+    if (found != nullptr && turns) found->take_turns(std::move(*turns));
+  }
   // Connections inherit it, which saves a system call for each.
   void set_no_delay(Realm& realm, bool enabled) const {
     std::ignore = io::set_socket_option(descriptor(realm), SOL_TCP, TCP_NODELAY, int{enabled});
@@ -199,6 +205,7 @@ constexpr js::Member kMembers[] = {
     js::method<&ListenerHandle::has_ref>("hasRef"),
     js::method<&ListenerHandle::remove_on_close>("removeOnClose"),
     js::method<&ListenerHandle::set_no_delay>("setNoDelay"),
+    js::method<&ListenerHandle::take_turns>("takeTurns"),
     js::method<&ListenerHandle::close>("close"),
 };
 

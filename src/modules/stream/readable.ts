@@ -198,7 +198,7 @@ defineMembers<Readable>(Readable.prototype, {
     const state = this._readableState;
     const decoder = decoderFor(encoding);
     state.decoder = decoder;
-    state.encoding = decoder.encoding;
+    state.encoding = decoder.encoding ?? null;
     if (state.length === 0) return this;
     const waiting = state.buffer.slice(state.bufferIndex);
     const text = waiting.map((chunk) => decoder.write(chunk as never)).join('');

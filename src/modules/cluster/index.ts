@@ -1,0 +1,3 @@
+import { role } from './role';
+
+export default role.ofWorker ?? require('#cluster/primary').cluster;

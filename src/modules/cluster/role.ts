@@ -1,0 +1,2 @@
+/** Set at start-up in a cluster worker, to its `node:cluster`. */
+export const role: { ofWorker?: object } = {};
