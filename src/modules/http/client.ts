@@ -1,0 +1,267 @@
+// ClientRequest. client_exchange.ts follows it once it has a socket.
+import { Buffer } from '#buffer/index';
+import { channel } from '#diagnostics_channel/index';
+import { type AbortSignalLike, checkString } from '#internal/arguments';
+import { currentFrame, runInFrame } from '#internal/async_frame';
+import { callableClass } from '#internal/callable_class';
+import { invalidArgType, typeError } from '#internal/errors';
+import { nextTick } from '#internal/ticks';
+import net from '#net/index';
+import { checkTimeout } from '#net/socket';
+import { isObserved, now } from '#perf_hooks/entries';
+import { type Agent, agents, merge, type OnSocket } from './agent';
+import { beginExchange, listenForTimeout } from './client_exchange';
+import { type ClientState, kClient } from './client_state';
+import { headersSent, invalidToken, isHttpToken, parseUniqueHeadersOption } from './header_checks';
+import type { IncomingMessage } from './incoming';
+import { type HttpSocket, OutgoingMessage } from './outgoing';
+import { kHeaders, kStrictness, kUniqueHeaders } from './outgoing_headers';
+import { adoptParserOptions, type ParserOptions, strictnessOf } from './parser';
+
+export interface RequestOptions extends ParserOptions {
+  agent?: Agent | false | null;
+  _defaultAgent?: Agent;
+  auth?: string;
+  createConnection?: (options: RequestOptions, done: OnSocket) => HttpSocket | undefined;
+  defaultPort?: number;
+  headers?: object;
+  host?: string | null;
+  hostname?: string | null;
+  method?: string | null;
+  path?: string | null;
+  port?: number | string | null;
+  protocol?: string;
+  signal?: AbortSignalLike;
+  socketPath?: string;
+  timeout?: number;
+  [other: string]: unknown;
+}
+
+const UNESCAPED = /[^\u0021-\u00ff]/;
+const BODILESS_METHODS = new Set(['GET', 'HEAD', 'DELETE', 'OPTIONS', 'TRACE', 'CONNECT']);
+const createdRequests = channel('http.client.request.created');
+const startedRequests = channel('http.client.request.start');
+
+function checkPath(path: string): string {
+  if (!UNESCAPED.test(path)) return path;
+  throw typeError('ERR_UNESCAPED_CHARACTERS', 'Request path contains unescaped characters');
+}
+
+/** Calls `action` when the request has a socket that can be written to. */
+function whenWritable(request: ClientRequest, action: (socket: HttpSocket) => void): void {
+  const onSocket = (socket: HttpSocket) => {
+    if (socket.writable && !socket.connecting) action(socket);
+    else socket.once('connect', () => action(socket));
+  };
+  if (request.socket) onSocket(request.socket);
+  else request.once('socket', onSocket);
+}
+
+class ClientRequestMembers extends OutgoingMessage {
+  declare [kClient]: ClientState;
+  declare agent: Agent | undefined;
+  declare method: string;
+  declare host: string;
+  declare protocol: string;
+  declare socketPath: string | undefined;
+  declare timeout: number | undefined;
+  declare timeoutCb: AnyFunction | null;
+  declare res: IncomingMessage | null;
+  declare aborted: boolean;
+  declare reusedSocket: boolean;
+  declare upgradeOrConnect: boolean;
+  declare parser: unknown;
+  declare _ended: boolean;
+
+  get path(): string {
+    return this[kClient]?.path;
+  }
+  set path(path: unknown) {
+    this[kClient].path = checkPath(String(path));
+  }
+
+  override _implicitHeader(): void {
+    if (this._header) throw headersSent('render');
+    this._storeHeader(`${this.method} ${this.path} HTTP/1.1\r\n`, this[kHeaders]);
+  }
+
+  override _finish(): void {
+    super._finish();
+    if (isObserved('http')) this[kClient].startedAt = now();
+    if (startedRequests.hasSubscribers) startedRequests.publish({ request: this });
+  }
+
+  onSocket(socket: HttpSocket | undefined, error?: Error | null): void {
+    // Its error may come before our tick does.
+    const early: Error[] = [];
+    const keep = (failure: Error) => early.push(failure);
+    socket?.on('error', keep);
+    const begin = () => {
+      socket?.removeListener('error', keep);
+      beginExchange(this, socket, error, early[0]);
+    };
+    runInFrame(this[kClient].frame, nextTick, undefined, [begin]);
+  }
+
+  abort(): void {
+    if (!this.aborted) nextTick(() => this.emit('abort'));
+    this.aborted = true;
+    this.destroy();
+  }
+
+  override destroy(error?: Error): this {
+    if (this.destroyed) return this;
+    this.destroyed = true;
+    this[kClient].failure = error;
+    this.res?._dump();
+    this.socket?.destroy(error);
+    return this;
+  }
+
+  override setTimeout(milliseconds: number, callback?: AnyFunction): this {
+    if (this._ended) return this;
+    listenForTimeout(this);
+    const delay = checkTimeout(milliseconds, 'msecs');
+    if (callback) this.once('timeout', callback);
+    whenWritable(this, (socket) => socket.setTimeout(delay));
+    return this;
+  }
+
+  clearTimeout(callback?: AnyFunction): void {
+    this.setTimeout(0, callback);
+  }
+
+  setNoDelay(noDelay?: boolean): void {
+    whenWritable(this, (socket) => socket.setNoDelay(noDelay));
+  }
+
+  setSocketKeepAlive(enable?: boolean, initialDelay?: number): void {
+    whenWritable(this, (socket) => socket.setKeepAlive(enable, initialDelay));
+  }
+}
+
+interface ClientRequestMembers extends ParserOptions {}
+export type ClientRequest = ClientRequestMembers;
+
+function optionsFrom(input: unknown, given: unknown): RequestOptions {
+  const url = typeof input === 'string' ? new (require('#url/index').URL)(input) : input;
+  const isUrl = Boolean((url as RequestOptions)?.href) && require('#url/file').isURL(url);
+  if (!isUrl) return merge(input as RequestOptions);
+  const extra = typeof given === 'function' ? undefined : (given as object);
+  return merge(require('#url/http_options').urlToHttpOptions(url) as RequestOptions, extra);
+}
+
+function agentFor(options: RequestOptions, usual: Agent): Agent | undefined {
+  const { agent } = options;
+  if (agent === false) return new (usual.constructor as typeof Agent)();
+  if (agent == null) return typeof options.createConnection === 'function' ? undefined : usual;
+  if (typeof agent.addRequest === 'function') return agent;
+  throw invalidArgType('options.agent', ['Agent-like Object', 'undefined', 'false'], agent);
+}
+
+function hostIn(options: RequestOptions, name: 'host' | 'hostname'): string | null | undefined {
+  const host = options[name];
+  if (host == null || typeof host === 'string') return host;
+  throw invalidArgType(`options.${name}`, ['string', 'undefined', 'null'], host);
+}
+
+function methodIn({ method }: RequestOptions): string {
+  if (method != null) checkString(method, 'options.method');
+  if (method && !isHttpToken(method)) throw invalidToken('Method', method);
+  return method ? method.toUpperCase() : 'GET';
+}
+
+function setFirstHeaders(
+  request: ClientRequest,
+  options: RequestOptions,
+  isUsualPort: boolean,
+): void {
+  const { headers, auth, setDefaultHeaders = true } = options;
+  if (!setDefaultHeaders)
+    request._removedConnection = request._removedContLen = request._removedTE = true;
+  if (Array.isArray(headers)) {
+    request._storeHeader(`${request.method} ${request.path} HTTP/1.1\r\n`, headers);
+    return;
+  }
+  for (const [name, value] of Object.entries(headers ?? {})) request.setHeader(name, value);
+  if (
+    (options.setHost === undefined ? setDefaultHeaders : options.setHost) &&
+    !request.getHeader('host')
+  ) {
+    const host = /^[^[].*:.*:|^:.*:/.test(request.host) ? `[${request.host}]` : request.host;
+    request.setHeader('Host', isUsualPort ? host : `${host}:${options.port}`);
+  }
+  if (auth && !request.getHeader('Authorization')) {
+    request.setHeader('Authorization', `Basic ${Buffer.from(auth).toString('base64')}`);
+  }
+  if (request.getHeader('expect')) request._implicitHeader();
+}
+
+function connectAlone(request: ClientRequest, given: RequestOptions): void {
+  const options = merge(given, { path: given.socketPath });
+  let isSettled = false;
+  const settle: OnSocket = (error, socket) => {
+    if (!isSettled) request.onSocket(socket, error);
+    isSettled = true;
+  };
+  try {
+    const socket = (options.createConnection ?? net.createConnection)(options, settle);
+    if (socket) settle(null, socket);
+  } catch (error) {
+    settle(error as Error);
+  }
+}
+
+export const ClientRequest = callableClass(function ClientRequest(
+  this: ClientRequestMembers,
+  input?: unknown,
+  second?: unknown,
+  third?: unknown,
+) {
+  OutgoingMessage.call(this);
+  const options = optionsFrom(input, second);
+  const onResponse = [input, second, third].find((argument) => typeof argument === 'function');
+  const usual = options._defaultAgent ?? agents.globalAgent;
+  const agent = agentFor(options, usual);
+  this.agent = agent;
+  this[kClient] = {
+    path: checkPath(String(options.path || '/')),
+    frame: currentFrame(),
+    failure: undefined,
+    startedAt: undefined,
+  };
+  this.protocol = options.protocol || usual.protocol;
+  const expected = agent?.protocol ?? usual.protocol;
+  if (this.protocol !== expected) {
+    throw typeError(
+      'ERR_INVALID_PROTOCOL',
+      `Protocol "${this.protocol}" not supported. Expected "${expected}"`,
+    );
+  }
+  const defaultPort = options.defaultPort || agent?.defaultPort;
+  options.port ||= defaultPort || 80;
+  options.host = hostIn(options, 'hostname') || hostIn(options, 'host') || 'localhost';
+  this.host = options.host;
+  this.socketPath = options.socketPath;
+  this.timeout =
+    options.timeout === undefined ? undefined : checkTimeout(options.timeout, 'timeout');
+  this.method = methodIn(options);
+  adoptParserOptions(this, options);
+  this[kStrictness] = strictnessOf(this);
+  this[kUniqueHeaders] = parseUniqueHeadersOption(options.uniqueHeaders);
+  this.useChunkedEncodingByDefault = !BODILESS_METHODS.has(this.method);
+  this.res = this.timeoutCb = this.parser = this.maxHeadersCount = null;
+  this._ended = this.aborted = this.upgradeOrConnect = this.reusedSocket = false;
+  this.shouldKeepAlive =
+    agent !== undefined && (agent.keepAlive || Number.isFinite(agent.maxSockets));
+  this._last = !this.shouldKeepAlive;
+  if (options.signal) {
+    require('#stream/abort').addAbortSignal(options.signal, this);
+    options.signal = undefined; // The socket may outlive this request.
+  }
+  if (onResponse) this.once('response', onResponse as AnyFunction);
+  setFirstHeaders(this, options, Number(options.port) === defaultPort);
+  if (agent) agent.addRequest(this, options);
+  else connectAlone(this, options);
+  if (createdRequests.hasSubscribers) createdRequests.publish({ request: this });
+}, ClientRequestMembers);

@@ -1,0 +1,13 @@
+import type { AsyncFrame } from '#internal/async_frame';
+
+/** What a request keeps to itself and its exchange. */
+export const kClient: unique symbol = Symbol('kClient');
+
+export interface ClientState {
+  path: string;
+  /** The async context in which it was made, and in which its response arrives. */
+  frame: AsyncFrame;
+  /** What it was destroyed with. */
+  failure: Error | undefined;
+  startedAt: number | undefined;
+}

@@ -1,0 +1,71 @@
+import { isFieldValue, isToken } from '#binding/http';
+import { plainError, typeError } from '#internal/errors';
+
+/** A header's name as it was spelt, with the forms of it that sending needs. */
+export interface HeaderName {
+  text: string;
+  key: string;
+  prefix: string;
+}
+
+// Names may come from peers, so the memory of them is bounded.
+const MOST_REMEMBERED = 1024;
+const LONGEST_REMEMBERED = 64;
+const remembered = new Map<unknown, HeaderName>();
+
+/** The engine's one copy of the string, which compares with others by identity. */
+const interned = (text: string): string => Object.keys({ [text]: 0 })[0];
+
+export const isHttpToken = (text: unknown): boolean => isToken(`${text}`);
+export const hasInvalidChar = (value: unknown, strictness = 0): boolean =>
+  !isFieldValue(`${value}`, strictness);
+
+export const invalidToken = (label: string, text: unknown): Error =>
+  typeError('ERR_INVALID_HTTP_TOKEN', `${label} must be a valid HTTP token ["${String(text)}"]`);
+export const invalidChar = (where: string, name?: unknown): Error =>
+  typeError(
+    'ERR_INVALID_CHAR',
+    `Invalid character in ${where}${name === undefined ? '' : ` ["${name}"]`}`,
+  );
+export const headersSent = (verb: string): Error =>
+  plainError('ERR_HTTP_HEADERS_SENT', `Cannot ${verb} headers after they are sent to the client`);
+export const connectionReset = (message: string): Error =>
+  Object.assign(new Error(message), { code: 'ECONNRESET' });
+
+function learnName(text: unknown, label: string): HeaderName {
+  if (typeof text !== 'string' || !isToken(text)) throw invalidToken(label, text);
+  const name = { text, key: interned(text.toLowerCase()), prefix: interned(`${text}: `) };
+  if (remembered.size === MOST_REMEMBERED) remembered.clear();
+  if (text.length <= LONGEST_REMEMBERED) remembered.set(interned(text), name);
+  return name;
+}
+
+/** Throws unless `text` is a token. */
+export const headerName = (text: unknown, label = 'Header name'): HeaderName =>
+  remembered.get(text) ?? learnName(text, label);
+
+export const keyOf = (text: string): string =>
+  remembered.get(text)?.key ?? (isToken(text) ? learnName(text, '').key : text.toLowerCase());
+
+export function checkHeaderValue(name: unknown, value: unknown, strictness: number): void {
+  if (typeof value === 'number') return;
+  if (value === undefined) {
+    throw typeError(
+      'ERR_HTTP_INVALID_HEADER_VALUE',
+      `Invalid value "undefined" for header "${name}"`,
+    );
+  }
+  if (!isFieldValue(`${value}`, strictness)) throw invalidChar('header content', name);
+}
+
+export function validateHeaderName(name: unknown, label?: string): void {
+  headerName(name, label || undefined);
+}
+
+export function validateHeaderValue(name: unknown, value: unknown): void {
+  checkHeaderValue(name, value, 0);
+}
+
+export function parseUniqueHeadersOption(names: unknown): Set<string> | null {
+  return Array.isArray(names) ? new Set(names.map((name) => name.toLowerCase())) : null;
+}

@@ -1,0 +1,3 @@
+import { Agent, agents } from '#http/agent';
+
+export default Object.assign(agents, { Agent });

@@ -1,0 +1,3 @@
+import { ClientRequest } from '#http/client';
+
+export default { ClientRequest };

@@ -1,0 +1,11 @@
+import { hasInvalidChar, isHttpToken } from '#http/header_checks';
+import { METHOD_NAMES } from '#http/parser';
+
+export default {
+  _checkInvalidHeaderChar: (value: unknown): boolean => hasInvalidChar(value),
+  _checkIsHttpToken: isHttpToken,
+  chunkExpression: /\bchunked\b/i,
+  continueExpression: /\b100-continue\b/i,
+  CRLF: '\r\n',
+  methods: [...METHOD_NAMES],
+};

@@ -1,0 +1,212 @@
+#include "protocols/http1/untidy_lines.h"
+
+#include <algorithm>
+
+namespace spindle::http1 {
+namespace {
+
+constexpr std::string_view kProtocol = "HTTP/";
+constexpr size_t kVersionSize = kProtocol.size() + 3;
+constexpr const char* kExpectedProtocol = "Expected HTTP/, RTSP/ or ICE/";
+
+std::unexpected<Fault> refuse(const char* code, const char* reason, size_t offset) {
+  return std::unexpected(Fault{code, reason, offset});
+}
+
+size_t shared_prefix(std::string_view one, std::string_view other) {
+  return std::ranges::mismatch(one, other).in1 - one.begin();
+}
+
+bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+std::string_view without_ending(std::string_view line) {
+  line.remove_suffix(line.ends_with("\r\n") ? 2 : 1);
+  return line;
+}
+
+bool has_usable_ending(std::string_view line, Strictness strictness) {
+  return line.ends_with("\r\n") || strictness == Strictness::kInsecure;
+}
+
+// Reads "HTTP/1.1" at `at`, and gives the version that the scanner can take in its place.
+std::expected<std::string_view, Fault> read_version(std::string_view text, size_t at,
+                                                    Strictness strictness, StandIn& stand_in) {
+  text.remove_prefix(at);
+  if (!text.starts_with(kProtocol)) {
+    return refuse("INVALID_CONSTANT", kExpectedProtocol, at + shared_prefix(text, kProtocol));
+  }
+  const std::string_view number = text.substr(kProtocol.size(), 3);
+  const bool is_shaped =
+      number.size() == 3 && is_digit(number[0]) && number[1] == '.' && is_digit(number[2]);
+  const bool is_known = number == "0.9" || number == "1.0" || number == "1.1" || number == "2.0";
+  if (!is_shaped || !(is_known || strictness == Strictness::kInsecure)) {
+    return refuse("INVALID_VERSION", "Invalid HTTP version", at + kProtocol.size() + number.size());
+  }
+  stand_in.version = {number[0] - '0', number[2] - '0'};
+  return number[0] > '0' && number[2] > '0' ? "HTTP/1.1" : "HTTP/1.0";
+}
+
+std::optional<Fault> check_length(std::string_view value, size_t at) {
+  const size_t digits = std::ranges::find_if_not(value, is_digit) - value.begin();
+  if (value.empty()) return Fault{"INVALID_CONTENT_LENGTH", "Empty Content-Length", at + 2};
+  if (digits < value.size()) {
+    return Fault{"INVALID_CONTENT_LENGTH", "Invalid character in Content-Length", at + digits};
+  }
+  if (digits < 20) return std::nullopt;
+  return Fault{"INVALID_CONTENT_LENGTH", "Content-Length overflow", at + 20};
+}
+
+}  // namespace
+
+std::optional<Fault> check_opening(std::string_view start, bool is_request) {
+  if (!is_request) {
+    const size_t shared = shared_prefix(start, kProtocol);
+    if (shared == std::min(start.size(), kProtocol.size())) return std::nullopt;
+    return Fault{"INVALID_CONSTANT", kExpectedProtocol, shared};
+  }
+  if (start.starts_with("PRI * HTTP/2.0")) {
+    return Fault{"PAUSED_H2_UPGRADE", "Pause on PRI/Upgrade", 24};
+  }
+  size_t longest = shared_prefix(start, "PRI * HTTP/2.0");
+  for (const std::string_view method : kMethods) {
+    const size_t shared = shared_prefix(start, method);
+    if (shared == method.size() && start.substr(shared).starts_with(' ')) return std::nullopt;
+    longest = std::max(longest, shared);
+  }
+  if (longest == start.size()) return std::nullopt;
+  return Fault{"INVALID_METHOD", "Invalid method encountered", longest};
+}
+
+std::optional<Fault> check_target(std::string_view target, bool is_connect) {
+  const auto* odd =
+      std::ranges::find_if(target, [](uint8_t byte) { return byte <= ' ' || byte >= 0x7f; });
+  if (odd != target.end()) {
+    return Fault{"INVALID_URL", "Invalid char in url path",
+                 static_cast<size_t>(odd - target.begin())};
+  }
+  if (target.starts_with('/') || target.starts_with('*') || is_connect) return std::nullopt;
+  const size_t scheme =
+      std::ranges::find_if_not(target, [](uint8_t byte) { return std::isalpha(byte) != 0; }) -
+      target.begin();
+  if (scheme > 0 && target.substr(scheme).starts_with("://")) return std::nullopt;
+  return Fault{"INVALID_URL",
+               scheme > 0 ? "Invalid characters in url" : "Unexpected start char in url",
+               scheme > 0 ? scheme + 1 : 0};
+}
+
+Verdict judge_request_line(std::string_view line, Strictness strictness) {
+  if (const auto fault = check_opening(line, true)) return std::unexpected(*fault);
+  const std::string_view text = without_ending(line);
+  const auto skip_spaces = [&](size_t at) {
+    return std::min(text.find_first_not_of(' ', at), text.size());
+  };
+  const std::string_view method = text.substr(0, text.find(' '));
+  const size_t target_at = skip_spaces(method.size());
+  const std::string_view target = text.substr(target_at, text.find(' ', target_at) - target_at);
+  if (const auto fault = check_target(target, method == "CONNECT")) {
+    return refuse(fault->code, fault->reason, target_at + fault->offset);
+  }
+
+  StandIn stand_in{.version = {{0, 9}}};
+  std::string_view version = "HTTP/1.0";
+  size_t end = target_at + target.size();
+  if (end < text.size()) {
+    const auto read = read_version(text, skip_spaces(end), strictness, stand_in);
+    if (!read) return std::unexpected(read.error());
+    version = *read;
+    end = skip_spaces(end) + kVersionSize;
+  }
+  if (end < text.size() || !has_usable_ending(line, strictness)) {
+    return refuse("INVALID_VERSION", "Expected CRLF after version", end + 1);
+  }
+  stand_in.line.append(method).append(" ").append(target).append(" ").append(version).append(
+      "\r\n");
+  return stand_in;
+}
+
+Verdict judge_status_line(std::string_view line, Strictness strictness) {
+  const std::string_view text = without_ending(line);
+  StandIn stand_in;
+  const auto version = read_version(text, 0, strictness, stand_in);
+  if (!version) return std::unexpected(version.error());
+  if (!text.substr(kVersionSize).starts_with(' ')) {
+    return refuse("INVALID_VERSION", "Expected space after version", kVersionSize);
+  }
+  const std::string_view rest = text.substr(kVersionSize + 1);
+  const size_t digits = std::ranges::find_if_not(rest, is_digit) - rest.begin();
+  if (digits < 3) return refuse("INVALID_STATUS", "Invalid status code", kVersionSize + 1 + digits);
+  if (rest.size() > 3 && rest[3] != ' ') {
+    return refuse("INVALID_STATUS", "Invalid response status", kVersionSize + 5);
+  }
+  if (const size_t stray = text.find('\r'); stray != std::string_view::npos) {
+    return refuse("STRICT", "Expected LF after CR", stray + 1);
+  }
+  if (!has_usable_ending(line, strictness)) {
+    return refuse("CR_EXPECTED", "Missing expected CR after response line", line.size());
+  }
+  stand_in.value = rest.substr(std::min<size_t>(rest.size(), 4));
+  stand_in.line.append(*version).append(" ").append(rest.substr(0, 3)).append(" \r\n");
+  return stand_in;
+}
+
+Verdict judge_field_line(std::string_view line, Strictness strictness) {
+  if (line == "\n") {
+    if (strictness == Strictness::kInsecure) return StandIn{.line = "\r\n"};
+    return refuse("INVALID_HEADER_TOKEN", "Invalid header field char", 1);
+  }
+  if (line.starts_with(' ') || line.starts_with('\t')) {
+    return refuse("INVALID_HEADER_TOKEN", "Unexpected whitespace after header value", 0);
+  }
+  const std::string_view text = without_ending(line);
+  const std::string_view name = text.substr(0, token_length(text));
+  if (name.empty() || line[name.size()] != ':') {
+    return refuse("INVALID_HEADER_TOKEN", "Invalid header token", name.size());
+  }
+  const std::string_view value = trim(text.substr(name.size() + 1));
+  const size_t value_at = value.data() - line.data();
+  if (const size_t valid = field_value_length(value, strictness); valid < value.size()) {
+    if (value[valid] == '\r') {
+      return refuse("LF_EXPECTED", "Missing expected LF after header value", value_at + valid + 1);
+    }
+    return refuse("INVALID_HEADER_TOKEN", "Invalid header value char", value_at + valid);
+  }
+  if (!has_usable_ending(line, strictness)) {
+    return refuse("CR_EXPECTED", "Missing expected CR after header value", text.size());
+  }
+
+  StandIn stand_in{.line = std::string(name) + ": ", .value = value};
+  if (equals_ignoring_case(name, "content-length")) {
+    if (const auto fault = check_length(value, value_at)) return std::unexpected(*fault);
+    stand_in.line.append(value);
+  } else if (equals_ignoring_case(name, "transfer-encoding")) {
+    stand_in.line.append(value);
+  } else {
+    // Of the other values, the scanner heeds only these options of a connection.
+    stand_in.line.append("x");
+    for (const std::string_view option : {"close", "keep-alive", "upgrade"}) {
+      if (list_has(value, option)) stand_in.line.append(",").append(option);
+    }
+  }
+  stand_in.line.append("\r\n");
+  return stand_in;
+}
+
+Fault judge_chunk_size_line(std::string_view line) {
+  const size_t digits =
+      std::ranges::find_if_not(line, [](uint8_t byte) { return std::isxdigit(byte) != 0; }) -
+      line.begin();
+  const char next = line[digits];
+  if (digits > 0 && next == ';') {
+    return {"STRICT", "Invalid character in chunk extensions name",
+            digits + 2 + token_length(line.substr(digits + 1))};
+  }
+  if (digits > 0 && next == '\n') {
+    return {"CR_EXPECTED", "Missing expected CR after chunk size", digits + 1};
+  }
+  if (digits > 16) return {"INVALID_CHUNK_SIZE", "Chunk size overflow", 17};
+  if (digits > 0 && next == '\r')
+    return {"STRICT", "Missing expected LF after chunk size", digits + 1};
+  return {"INVALID_CHUNK_SIZE", "Invalid character in chunk size", digits > 0 ? digits + 1 : 0};
+}
+
+}  // namespace spindle::http1
