@@ -1,5 +1,6 @@
 // node:buffer.
 import * as binding from '#binding/buffer';
+import { warningOutsidePackages } from '#internal/application_warning';
 import { checkArray, checkInteger, checkNumber } from '#internal/arguments';
 import { invalidArgType, invalidArgValue, invalidState, typeError } from '#internal/errors';
 import { defineLazy } from '#internal/lazy';
@@ -80,18 +81,10 @@ function aligned(size: number, alignment: number): Buffer {
   return allocateAligned(size, alignment);
 }
 
-function warnOfConstructor(): void {
-  const site = {} as { stack?: string };
-  Error.captureStackTrace(site, Buffer);
-  const isInPackage = /^.*\n.*[/\\]node_modules[/\\]/.test(String(site.stack));
-  if (isInPackage && !require('#internal/options').flag('--pending-deprecation')) return;
-  require('#internal/deprecate').warnOnce(
-    'DEP0005',
-    'Buffer() is deprecated due to security and usability issues. Please use the Buffer.alloc(), Buffer.allocUnsafe(), or Buffer.from() methods instead.',
-  );
-}
-
-let constructorCalls = 0;
+const warnOfConstructor = warningOutsidePackages(
+  'DEP0005',
+  'Buffer() is deprecated due to security and usability issues. Please use the Buffer.alloc(), Buffer.allocUnsafe(), or Buffer.from() methods instead.',
+);
 
 export type Buffer = Instance;
 export const Buffer = function Buffer(
@@ -99,8 +92,7 @@ export const Buffer = function Buffer(
   encodingOrOffset?: unknown,
   length?: unknown,
 ) {
-  // Finding the caller is costly, so a package that calls this in a loop is soon left alone.
-  if (constructorCalls++ < 100) warnOfConstructor();
+  warnOfConstructor(Buffer);
   if (typeof value !== 'number') return from(value, encodingOrOffset, length);
   if (typeof encodingOrOffset === 'string') throw invalidArgType('string', 'string', value);
   return statics.alloc(value);

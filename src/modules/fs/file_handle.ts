@@ -1,0 +1,202 @@
+import { EventEmitter } from '#events/emitter';
+import { checkBoolean, checkObject } from '#internal/arguments';
+import { abortedBy, invalidState } from '#internal/errors';
+import type { Options } from './arguments';
+import { type Call, runAsync } from './call';
+import { leaks } from './leaks';
+import * as operations from './operations';
+import * as transfers from './transfers';
+
+/** Whether `writeFile` should iterate over it. */
+export function isChunked(data: unknown): data is AsyncIterable<unknown> {
+  if (typeof data !== 'object' || data === null || ArrayBuffer.isView(data)) return false;
+  return Symbol.asyncIterator in data || Symbol.iterator in data;
+}
+
+function reportLeak(): never {
+  throw invalidState(
+    'A FileHandle object was closed during garbage collection. This used to be allowed with a deprecation warning but is now considered an error. Please close FileHandle objects explicitly.',
+  );
+}
+
+const outcome = <T extends object>(fields: T): T => Object.assign(Object.create(null), fields);
+
+/** Keeps the descriptor open until the returned function is called. */
+export const retain = Symbol('retain');
+
+export class FileHandle extends EventEmitter {
+  #fd: number;
+  #users = 0;
+  #onIdle: (() => void) | undefined;
+  #closing: Promise<void> | undefined;
+  #hasWebStream = false;
+
+  constructor(fd: number) {
+    super();
+    this.#fd = fd;
+    leaks.register(this, { fd, report: reportLeak }, this);
+    // Node lets `close` be passed around without its receiver.
+    this.close = this.close.bind(this);
+  }
+
+  get fd(): number {
+    return this.#fd;
+  }
+
+  [retain](): () => void {
+    this.#users++;
+    return () => {
+      if (--this.#users === 0) this.#onIdle?.();
+    };
+  }
+
+  async #using<Result>(syscall: string, work: (fd: number) => Promise<Result>): Promise<Result> {
+    if (this.#fd === -1) throw Object.assign(new Error('file closed'), { code: 'EBADF', syscall });
+    const release = this[retain]();
+    try {
+      return await work(this.fd);
+    } finally {
+      release();
+    }
+  }
+
+  #run<Result>(syscall: string, describe: (fd: number) => Call<Result>): Promise<Result> {
+    return this.#using(syscall, (fd) => runAsync(() => describe(fd)));
+  }
+
+  appendFile(data: unknown, options?: unknown) {
+    return this.writeFile(data, options);
+  }
+  chmod(mode: unknown) {
+    return this.#run('fchmod', (fd) => operations.fchmod(fd, mode));
+  }
+  chown(uid: unknown, gid: unknown) {
+    return this.#run('fchown', (fd) => operations.fchown(fd, uid, gid));
+  }
+  datasync() {
+    return this.#run('fdatasync', operations.fdatasync);
+  }
+  sync() {
+    return this.#run('fsync', operations.fsync);
+  }
+  stat(options?: Options) {
+    return this.#run('fstat', (fd) => operations.fstat(fd, options));
+  }
+  truncate(length?: unknown) {
+    return this.#run('ftruncate', (fd) => operations.ftruncate(fd, length));
+  }
+  utimes(atime: unknown, mtime: unknown) {
+    return this.#run('futimes', (fd) => operations.futimes(fd, atime, mtime));
+  }
+  readFile(options?: unknown) {
+    return this.#run('readFile', (fd) => transfers.readFile(fd, options));
+  }
+
+  async read(first?: unknown, offset?: unknown, length?: unknown, position?: unknown) {
+    const hasBuffer = ArrayBuffer.isView(first);
+    const buffer = hasBuffer ? first : transfers.bufferOfOptions(first);
+    const options = !hasBuffer
+      ? first
+      : typeof offset === 'object' && offset !== null
+        ? offset
+        : { offset: offset ?? 0, length, position };
+    const bytesRead = await this.#run('read', (fd) => transfers.readByOptions(fd, buffer, options));
+    return outcome({ bytesRead, buffer });
+  }
+
+  async readv(buffers: unknown, position?: unknown) {
+    const bytesRead = await this.#run('readv', (fd) => transfers.readv(fd, buffers, position));
+    return outcome({ bytesRead, buffers });
+  }
+
+  async write(buffer: unknown, offset?: unknown, length?: unknown, position?: unknown) {
+    const bytesWritten = await this.#run('write', (fd) =>
+      transfers.write(fd, buffer, offset, length, position),
+    );
+    return outcome({ bytesWritten, buffer });
+  }
+
+  async writev(buffers: unknown, position?: unknown) {
+    const bytesWritten = await this.#run('writev', (fd) => transfers.writev(fd, buffers, position));
+    return outcome({ bytesWritten, buffers });
+  }
+
+  writeFile(data: unknown, options?: unknown): Promise<void> {
+    return this.#using('writeFile', async (fd) => {
+      const settings = transfers.writeOptions(options, 'w');
+      if (!isChunked(data)) return runAsync(() => transfers.writeWhole(fd, data, settings));
+      if (settings.signal?.aborted) throw abortedBy(settings.signal);
+      const unflushed = { ...settings, flush: false };
+      for await (const chunk of data)
+        await runAsync(() => transfers.writeWhole(fd, chunk, unflushed));
+      if (settings.flush) await runAsync(() => operations.fsync(fd));
+    });
+  }
+
+  createReadStream(options?: object) {
+    return new (require('#fs/streams').ReadStream)(undefined, { ...options, fd: this });
+  }
+
+  createWriteStream(options?: object) {
+    return new (require('#fs/streams').WriteStream)(undefined, { ...options, fd: this });
+  }
+
+  readLines(options?: object): unknown {
+    const input = this.createReadStream(options);
+    return require('#readline/index').default.createInterface({ input, crlfDelay: Infinity });
+  }
+
+  readableWebStream(options: Options = {}): unknown {
+    if (this.#fd === -1) throw invalidState('The FileHandle is closed');
+    if (this.#closing) throw invalidState('The FileHandle is closing');
+    if (this.#hasWebStream) throw invalidState('The FileHandle is locked');
+    checkObject(options, 'options');
+    const { type = 'bytes', autoClose = false } = options;
+    checkBoolean(autoClose, 'options.autoClose');
+    if (type !== 'bytes') {
+      process.emitWarning(
+        'A non-"bytes" options.type has no effect. A byte-oriented steam is always created.',
+        'ExperimentalWarning',
+      );
+    }
+    this.#hasWebStream = true;
+    const finish = () => (autoClose ? this.close() : undefined);
+    const readInto = async (view: ArrayBufferView) => {
+      const count = this.#fd === -1 || this.#closing ? 0 : (await this.read(view)).bytesRead;
+      if (count === 0) await finish();
+      return count;
+    };
+    return require('#stream/web_sources').byteStreamOf(readInto, finish);
+  }
+
+  /** Waits for the operations under way. */
+  close(): Promise<void> {
+    if (this.#closing) return this.#closing;
+    const fd = this.#fd;
+    if (fd === -1) return Promise.resolve();
+    this.#closing = new Promise((resolve) => {
+      this.#onIdle = () => {
+        this.#forget();
+        resolve(
+          runAsync(() => operations.close(fd)).finally(() => {
+            this.#closing = undefined;
+          }),
+        );
+      };
+    });
+    const closing = this.#closing;
+    if (this.#users === 0) this.#onIdle?.();
+    this.emit('close');
+    return closing;
+  }
+
+  #forget(): void {
+    this.#fd = -1;
+    this.#onIdle = undefined;
+    leaks.unregister(this);
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.close();
+  }
+}

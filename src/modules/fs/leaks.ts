@@ -1,0 +1,16 @@
+// A descriptor whose owner is collected while still open is closed, and the script is told.
+import { runSync } from './call';
+import { close } from './operations';
+
+interface Leak {
+  fd: number;
+  report(): void;
+}
+
+export const leaks = new FinalizationRegistry<Leak>(({ fd, report }) => {
+  try {
+    runSync(close(fd));
+  } finally {
+    report();
+  }
+});

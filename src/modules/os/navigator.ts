@@ -1,0 +1,41 @@
+import { cpuQuota, kernel } from '#binding/os';
+import { illegalConstructor } from '#internal/errors';
+
+let isMade = false;
+
+export class Navigator {
+  #languages: readonly string[] | undefined;
+
+  constructor() {
+    if (isMade) throw illegalConstructor();
+    isMade = true;
+  }
+
+  get hardwareConcurrency(): number {
+    return cpuQuota();
+  }
+
+  get language(): string {
+    return this.languages[0];
+  }
+
+  get languages(): readonly string[] {
+    this.#languages ??= Object.freeze([new Intl.DateTimeFormat().resolvedOptions().locale]);
+    return this.#languages;
+  }
+
+  get userAgent(): string {
+    return `Node.js/${Number.parseInt(process.versions.node, 10)}`;
+  }
+
+  get platform(): string {
+    return `Linux ${kernel().machine}`;
+  }
+}
+
+for (const name of Object.getOwnPropertyNames(Navigator.prototype)) {
+  if (name !== 'constructor')
+    Object.defineProperty(Navigator.prototype, name, { enumerable: true });
+}
+
+export const navigator = new Navigator();

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string_view>
+
+namespace spindle {
+
+// An encoding of the Encoding Standard.
+struct Charset {
+  std::string_view name;
+  const char* converter;  // ICU's name for it.
+  std::string_view labels;
+};
+
+// Null for a label that names none. Case and surrounding white space do not count.
+const Charset* find_charset(std::string_view label);
+
+}  // namespace spindle
