@@ -28,6 +28,7 @@ function emitOutside(domain: Domain, error: unknown): boolean {
 }
 
 class Domain extends EventEmitter {
+  declare domain: Domain | null;
   members: Member[] = [];
 
   enter(): void {
@@ -43,7 +44,7 @@ class Domain extends EventEmitter {
   add(member: Member): void {
     if (member.domain === this) return;
     member.domain?.remove(member);
-    for (let outer: Member | null | undefined = this as Member; outer; outer = outer.domain) {
+    for (let outer: Member | null | undefined = this; outer; outer = outer.domain) {
       if (outer === member) return;
     }
     setDomain(member, this);

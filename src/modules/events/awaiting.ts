@@ -9,7 +9,7 @@ import { abortedBy, invalidArgType } from '#internal/errors';
 import { addAbortListener } from './abort_listener';
 import type { EventEmitter, EventName } from './emitter';
 
-type Source = Partial<EventEmitter & AbortSignalLike & { pause(): void; resume(): void }>;
+type Source = Partial<EventEmitter & AbortSignalLike & { pause(): unknown; resume(): unknown }>;
 
 /** Listeners on an EventEmitter or an EventTarget, which are removed together. */
 class Subscriptions {

@@ -1,0 +1,85 @@
+'use strict';
+const assert = require('node:assert/strict');
+const { Duplex, PassThrough, Readable, Writable, addAbortSignal, compose } = require('node:stream');
+const { finished, pipeline } = require('node:stream/promises');
+const { test } = require('../../support/harness.cjs');
+
+async function* double(source) {
+  for await (const number of source) yield number * 2;
+}
+
+test('pipeline joins iterables, functions and streams, and gives the last result', async () => {
+  const sum = await pipeline([1, 2, 3], double, new PassThrough({ objectMode: true }), async (source) => {
+    let total = 0;
+    for await (const number of source) total += number;
+    return total;
+  });
+  assert.equal(sum, 12);
+});
+
+test('one failure destroys every stream of a pipeline', async () => {
+  const failure = new Error('no');
+  const streams = [Readable.from(['a', 'b']), new PassThrough(), new Writable({ write: (_chunk, _, done) => done(failure) })];
+  await assert.rejects(pipeline(streams), failure);
+  assert.deepEqual(streams.map((stream) => stream.destroyed), [true, true, true]);
+});
+
+test('a signal aborts a pipeline, and a single stream', async () => {
+  const controller = new AbortController();
+  const { signal } = controller;
+  const waits = [pipeline(new PassThrough(), new PassThrough(), { signal }), finished(addAbortSignal(signal, new PassThrough()))];
+  controller.abort('why');
+  await Promise.all(waits.map((wait) => assert.rejects(wait, { name: 'AbortError', cause: 'why' })));
+});
+
+test('with end: false the destination stays open and keeps no listeners', async () => {
+  const target = new PassThrough();
+  await pipeline(Readable.from(['a']), target, { end: false });
+  await pipeline(Readable.from(['b']), target, { end: false });
+  assert.equal((await target.end().toArray()).join(''), 'ab');
+});
+
+test('finished reports a stream that closed before its end', async () => {
+  await assert.rejects(finished(new PassThrough().destroy()), { code: 'ERR_STREAM_PREMATURE_CLOSE' });
+});
+
+test('leaving a loop early destroys the stream and closes its generator', async () => {
+  let isClosed = false;
+  function* endless() {
+    try {
+      for (;;) yield 1;
+    } finally {
+      isClosed = true;
+    }
+  }
+  const stream = Readable.from(endless());
+  for await (const _ of stream) break;
+  await assert.rejects(finished(stream), { name: 'AbortError' });
+  assert.equal(isClosed, true);
+});
+
+test('compose and Duplex.from make one stream of several stages', async () => {
+  const stream = compose(Duplex.from(double), double);
+  stream.write(1);
+  assert.deepEqual(await stream.end(2).toArray(), [4, 8]);
+});
+
+test('map keeps the order, and runs no more at once than it may', async () => {
+  let running = 0;
+  let most = 0;
+  const slow = async (number) => {
+    most = Math.max(most, ++running);
+    for (let i = 0; i < 6 - number; i++) await new Promise(setImmediate);
+    running--;
+    return number;
+  };
+  assert.deepEqual(await Readable.from([1, 2, 3, 4, 5]).map(slow, { concurrency: 2 }).toArray(), [1, 2, 3, 4, 5]);
+  assert.equal(most, 2);
+});
+
+test('the operators chain', async () => {
+  const numbers = () => Readable.from([1, 2, 3, 4, 5, 6]);
+  const chained = numbers().drop(1).filter((n) => n % 2 === 0).flatMap((n) => [n, n]).take(3);
+  assert.equal(await chained.reduce((a, b) => a + b), 8);
+  assert.deepEqual([await numbers().some((n) => n > 5), await numbers().every((n) => n > 5), await numbers().find((n) => n > 2)], [true, false, 3]);
+});
