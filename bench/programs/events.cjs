@@ -15,7 +15,8 @@ for (const listeners of [1, 5]) {
   });
 }
 measure('make an emitter, listen once and emit', async (count) => {
-  for (let i = 0; i < count; i++) new EventEmitter().on('error', add).once('tick', add).emit('tick', 1);
+  for (let i = 0; i < count; i++)
+    new EventEmitter().on('error', add).once('tick', add).emit('tick', 1);
 });
 measure('await events.once', async (count) => {
   const emitter = new EventEmitter();

@@ -13,16 +13,23 @@ function source(count, chunk, options) {
     },
   });
 }
-const relay = (options) => new Transform({ ...options, transform: (chunk, _, done) => done(null, chunk) });
+const relay = (options) =>
+  new Transform({ ...options, transform: (chunk, _, done) => done(null, chunk) });
 const sink = (options) => new Writable({ ...options, write: (_chunk, _, done) => done() });
 
 const small = Buffer.alloc(256);
 const large = Buffer.alloc(64 * 1024);
 const objects = { objectMode: true };
 
-measure('pipe 256 bytes through a Transform', (count) => pipeline(source(count, small), relay(), sink()));
-measure('pipe 64 KiB through a Transform', (count) => pipeline(source(count, large), relay(), sink()));
-measure('pipe an object through a Transform', (count) => pipeline(source(count, {}, objects), relay(objects), sink(objects)));
+measure('pipe 256 bytes through a Transform', (count) =>
+  pipeline(source(count, small), relay(), sink()),
+);
+measure('pipe 64 KiB through a Transform', (count) =>
+  pipeline(source(count, large), relay(), sink()),
+);
+measure('pipe an object through a Transform', (count) =>
+  pipeline(source(count, {}, objects), relay(objects), sink(objects)),
+);
 measure('read a chunk with for await', async (count) => {
   for await (const _ of source(count, small));
 });

@@ -83,8 +83,7 @@ export function send(socket: Socket, data: unknown, rest: unknown[]): void {
     | undefined;
   const [port, host] = target.map((argument) => (argument === callback ? undefined : argument));
   if (isConnected) {
-    if (hasRange ? port || host : host || (target[2] !== callback && target[2]))
-      throw alreadyConnected();
+    if ((hasRange ? port : rest[2]) || rest[3]) throw alreadyConnected();
     openState(socket);
     transmit(socket, bytes, undefined, 0, undefined, callback);
     return;

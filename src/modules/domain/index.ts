@@ -106,7 +106,8 @@ process._fatalException = function offerToDomain(error: unknown, fromPromise: bo
   try {
     emitOutside(domain, error);
   } catch (second) {
-    if (stack().length > 0 || process.listenerCount('uncaughtException') > 0) return offerToDomain(second, false);
+    if (stack().length > 0 || process.listenerCount('uncaughtException') > 0)
+      return offerToDomain(second, false);
     throw second;
   }
   entered.enterWith([]);
@@ -124,7 +125,8 @@ EventEmitter.init = function initInDomain(options) {
 EventEmitter.prototype.emit = function emitInDomain(name: EventName, ...args: unknown[]): boolean {
   const { domain } = this as Member;
   const isError = name === 'error';
-  if (!domain || this === process || (isError && this.listenerCount(name) > 0)) return emit.call(this, name, ...args);
+  if (!domain || this === process || (isError && this.listenerCount(name) > 0))
+    return emit.call(this, name, ...args);
   if (!isError) return runIn(domain, emit, this, [name, ...args]) as boolean;
   const error = args[0] || codedError(Error, 'ERR_UNHANDLED_ERROR', 'Unhandled error.');
   annotate(error, domain, { domainEmitter: this, domainThrown: false });

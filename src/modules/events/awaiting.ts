@@ -110,7 +110,7 @@ const AsyncIteratorPrototype = Object.getPrototypeOf(
 
 /** `toValue` makes the iterator's value from an event's arguments. */
 export function iterateEvents<T>(
-  emitter: Source,
+  emitter: object,
   name: EventName,
   options: OnOptions,
   toValue: (args: unknown[]) => T,
@@ -144,7 +144,7 @@ export function iterateEvents<T>(
     values.push(toValue(args));
     if (isPaused || values.size <= high) return;
     isPaused = true;
-    emitter.pause?.();
+    (emitter as Source).pause?.();
   });
   subscriptions.addFailures(name, options.signal, fail);
   for (const closing of options.close ?? []) subscriptions.add(closing, close);
@@ -155,7 +155,7 @@ export function iterateEvents<T>(
         const value = values.shift() as T;
         if (isPaused && values.size < low) {
           isPaused = false;
-          if (!isClosed) emitter.resume?.();
+          if (!isClosed) (emitter as Source).resume?.();
         }
         return Promise.resolve({ value, done: false });
       }

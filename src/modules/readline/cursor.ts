@@ -17,8 +17,10 @@ export const cursorToCode = (x: number, y?: unknown): string =>
 const step = (by: number, back: string, forward: string): string =>
   by < 0 ? `${CSI}${-by}${back}` : by > 0 ? `${CSI}${by}${forward}` : '';
 
-export const moveCursorCode = (dx: number, dy: number): string => step(dx, 'D', 'C') + step(dy, 'A', 'B');
-export const clearLineCode = (direction: number): string => `${CSI}${direction < 0 ? 1 : direction > 0 ? 0 : 2}K`;
+export const moveCursorCode = (dx: number, dy: number): string =>
+  step(dx, 'D', 'C') + step(dy, 'A', 'B');
+export const clearLineCode = (direction: number): string =>
+  `${CSI}${direction < 0 ? 1 : direction > 0 ? 0 : 2}K`;
 
 function emit(stream: Target, code: string, callback: unknown): boolean {
   if (callback !== undefined) checkFunction(callback, 'callback');

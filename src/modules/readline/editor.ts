@@ -31,7 +31,8 @@ const lengthOf = (pattern: RegExp, text: string): number => pattern.exec(text)?.
 const before = (editor: Editor): string => editor.line.slice(0, editor.cursor);
 const after = (editor: Editor): string => editor.line.slice(editor.cursor);
 
-export const characterBefore = (editor: Editor): number => lengthOf(/.$/su, before(editor).slice(-2));
+export const characterBefore = (editor: Editor): number =>
+  lengthOf(/.$/su, before(editor).slice(-2));
 export const characterAfter = (editor: Editor): number => lengthOf(/^./su, after(editor));
 const wordBefore = (editor: Editor): number =>
   lengthOf(/^\s*(?:\w+|[^\w\s]+)?/, Array.from(before(editor)).reverse().join(''));
@@ -94,7 +95,8 @@ function recall(editor: Editor, step: number): void {
   let index = editor.historyIndex + step;
   if (history.length === 0 || index < -1 || index > history.length) return;
   remember(editor);
-  while (index in history && (!history[index].startsWith(search) || history[index] === line)) index += step;
+  while (index in history && (!history[index].startsWith(search) || history[index] === line))
+    index += step;
   editor.historyIndex = index;
   show(editor, history[index] ?? search);
 }
@@ -107,7 +109,11 @@ function commonPrefix(words: string[]): string {
   return first.slice(0, length);
 }
 
-function applyCompletion(editor: Editor, [completions, completed]: Completion, listsAll: boolean): void {
+function applyCompletion(
+  editor: Editor,
+  [completions, completed]: Completion,
+  listsAll: boolean,
+): void {
   if (!completions?.length) return;
   const prefix = commonPrefix(completions.filter((completion) => completion !== ''));
   if (!prefix.startsWith(completed) && !completed.startsWith(prefix)) {
@@ -192,7 +198,8 @@ export abstract class Editor extends LineReader {
   }
 
   _deleteWordRight(): void {
-    if (this.cursor < this.line.length) erase(this, 0, lengthOf(/^(?:\s+|\w+|\W+)\s*/, after(this)));
+    if (this.cursor < this.line.length)
+      erase(this, 0, lengthOf(/^(?:\s+|\w+|\W+)\s*/, after(this)));
   }
 
   _deleteLineLeft(): void {

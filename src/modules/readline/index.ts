@@ -13,14 +13,22 @@ class InterfaceMembers extends Editor {
     askUnlessAborted(this, query, options as QuestionOptions, onAnswer as AnyFunction);
   }
 
-  override [kComplete](text: string, done: (error: unknown, completion?: Completion) => void): void {
+  override [kComplete](
+    text: string,
+    done: (error: unknown, completion?: Completion) => void,
+  ): void {
     if (this.completer?.length === 2) this.completer(text, done);
     else done(null, this.completer?.(text));
   }
 }
-Object.assign(InterfaceMembers.prototype.question, { [Symbol.for('nodejs.util.promisify.custom')]: promiseAnswer });
+Object.assign(InterfaceMembers.prototype.question, {
+  [Symbol.for('nodejs.util.promisify.custom')]: promiseAnswer,
+});
 
-const Interface = callableClass(function Interface(this: InterfaceMembers, ...args: unknown[]): unknown {
+const Interface = callableClass(function Interface(
+  this: InterfaceMembers,
+  ...args: unknown[]
+): unknown {
   if (!(this instanceof Interface)) return Reflect.construct(Interface, args);
   setUp(this, args);
   return undefined;
@@ -28,7 +36,15 @@ const Interface = callableClass(function Interface(this: InterfaceMembers, ...ar
 
 const createInterface = (...args: unknown[]): InterfaceMembers => new Interface(...args);
 
-const readline = { Interface, clearLine, clearScreenDown, createInterface, cursorTo, emitKeypressEvents, moveCursor };
+const readline = {
+  Interface,
+  clearLine,
+  clearScreenDown,
+  createInterface,
+  cursorTo,
+  emitKeypressEvents,
+  moveCursor,
+};
 defineLazy(readline, 'promises', () => require('#readline/promises').default);
 
 export default readline;

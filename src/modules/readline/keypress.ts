@@ -35,12 +35,20 @@ export function emitKeypressEvents(stream: EventEmitter, consumer: KeyConsumer =
     const [keys, rest] = decodeKeys(unfinished + text, isFinal);
     unfinished = rest;
     // Only time tells the Escape key from the start of a sequence.
-    if (rest.endsWith(ESCAPE)) timer = setTimeout(() => emitKeys('', true), consumer.escapeCodeTimeout ?? ESCAPE_CODE_TIMEOUT);
+    if (rest.endsWith(ESCAPE))
+      timer = setTimeout(
+        () => emitKeys('', true),
+        consumer.escapeCodeTimeout ?? ESCAPE_CODE_TIMEOUT,
+      );
     consumer._sawKeyPress = keys.length === 1 && keys[0].sequence === text;
     for (const [index, key] of keys.entries()) {
       consumer.isCompletionEnabled = index === keys.length - 1;
       const { code, ...plain } = key;
-      stream.emit('keypress', key.sequence[0] === ESCAPE ? undefined : key.sequence, code === undefined ? plain : key);
+      stream.emit(
+        'keypress',
+        key.sequence[0] === ESCAPE ? undefined : key.sequence,
+        code === undefined ? plain : key,
+      );
     }
   }
   function onData(chunk: Uint8Array | string): void {

@@ -130,7 +130,8 @@ std::string read_control_sequence(Cursor& cursor, Key& key) {
 
 void name_code(Key& key, std::string code) {
   const std::string word = " " + code + " ";
-  const auto* found = std::ranges::find_if(kCodes, [&](const auto& entry) { return entry.second.contains(word); });
+  const auto* found =
+      std::ranges::find_if(kCodes, [&](const auto& entry) { return entry.second.contains(word); });
   key.name = found != std::end(kCodes) ? found->first : "undefined";
   if (found != std::end(kCodes)) {
     // rxvt puts a modifier in the last character.
@@ -142,9 +143,11 @@ void name_code(Key& key, std::string code) {
 }
 
 void name_character(Key& key, char c) {
-  constexpr std::pair<char, const char*> kNamed[] = {{'\r', "return"}, {'\n', "enter"}, {'\t', "tab"}, {'\b', "backspace"},
+  constexpr std::pair<char, const char*> kNamed[] = {
+      {'\r', "return"},      {'\n', "enter"},     {'\t', "tab"}, {'\b', "backspace"},
       {'\x7f', "backspace"}, {kEscape, "escape"}, {' ', "space"}};
-  if (const auto* named = std::ranges::find(kNamed, c, &std::pair<char, const char*>::first); named != std::end(kNamed)) {
+  if (const auto* named = std::ranges::find(kNamed, c, &std::pair<char, const char*>::first);
+      named != std::end(kNamed)) {
     key.name = named->second;
   } else if (!key.meta && c >= 0 && c <= '\x1a') {
     key.name = std::string(1, static_cast<char>(c + 'a' - 1));

@@ -14,7 +14,9 @@ export const widthOf = (text: string): number =>
 export function positionAfter(text: string, columns: number, tabSize: number): Position {
   let rows = 0;
   let offset = 0;
-  for (const character of isPlain(text) ? text : require('#util/inspect').stripVTControlCharacters(text)) {
+  for (const character of isPlain(text)
+    ? text
+    : require('#util/inspect').stripVTControlCharacters(text)) {
     if (character === '\n') {
       rows += Math.ceil(offset / columns) || 1;
       offset = 0;

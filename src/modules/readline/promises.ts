@@ -2,7 +2,13 @@ import { checkBoolean, checkInteger } from '#internal/arguments';
 import { invalidArgType } from '#internal/errors';
 import { nextTick } from '#internal/ticks';
 import { isWritable } from '#stream/kinds';
-import { CLEAR_SCREEN_DOWN, clearLineCode, cursorToCode, moveCursorCode, type Output } from './cursor';
+import {
+  CLEAR_SCREEN_DOWN,
+  clearLineCode,
+  cursorToCode,
+  moveCursorCode,
+  type Output,
+} from './cursor';
 import { type Completion, Editor, kComplete } from './editor';
 import { promiseAnswer, type QuestionOptions } from './question';
 import { setUp } from './setup';
@@ -17,7 +23,10 @@ class Interface extends Editor {
     return promiseAnswer.call(this, query, options);
   }
 
-  override [kComplete](text: string, done: (error: unknown, completion?: Completion) => void): void {
+  override [kComplete](
+    text: string,
+    done: (error: unknown, completion?: Completion) => void,
+  ): void {
     Promise.try(() => this.completer?.(text)).then((completion) => done(null, completion), done);
   }
 }

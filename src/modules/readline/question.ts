@@ -6,7 +6,13 @@ import { ask, endQuestion } from './reader';
 
 export type QuestionOptions = { signal?: AbortSignalLike } | null | undefined;
 
-export function askUnlessAborted(editor: Editor, query: string, options: QuestionOptions, onAnswer: AnyFunction, onAborted?: AnyFunction): void {
+export function askUnlessAborted(
+  editor: Editor,
+  query: string,
+  options: QuestionOptions,
+  onAnswer: AnyFunction,
+  onAborted?: AnyFunction,
+): void {
   const signal = options?.signal;
   if (!signal) {
     ask(editor, query, onAnswer);
@@ -27,7 +33,11 @@ export function askUnlessAborted(editor: Editor, query: string, options: Questio
   });
 }
 
-export function promiseAnswer(this: Editor, query: string, options?: QuestionOptions): Promise<string> {
+export function promiseAnswer(
+  this: Editor,
+  query: string,
+  options?: QuestionOptions,
+): Promise<string> {
   return new Promise((resolve, reject) => {
     if (this.terminal) require('#readline/shortcuts').questionRejecters.set(this, reject);
     askUnlessAborted(this, query, options, resolve, reject);

@@ -131,7 +131,12 @@ export abstract class LineReader extends EventEmitter {
   [Symbol.asyncIterator](): AsyncIterableIterator<string> {
     return iterators.getOrInsertComputed(this, () => {
       const options = { close: ['close'], highWaterMark: 1024 };
-      return require('#events/awaiting').iterateEvents(this as EventEmitter, 'line', options, (args) => args[0] as string);
+      return require('#events/awaiting').iterateEvents(
+        this,
+        'line',
+        options,
+        (args) => args[0] as string,
+      );
     });
   }
 

@@ -1,7 +1,13 @@
 // The constructor of both kinds of Interface.
 import { addAbortListener } from '#events/abort_listener';
 import { EventEmitter } from '#events/emitter';
-import { type AbortSignalLike, checkAbortSignal, checkArray, checkNumber, checkUint32 } from '#internal/arguments';
+import {
+  type AbortSignalLike,
+  checkAbortSignal,
+  checkArray,
+  checkNumber,
+  checkUint32,
+} from '#internal/arguments';
 import { invalidArgValue } from '#internal/errors';
 import { nextTick } from '#internal/ticks';
 import { StringDecoder } from '#string_decoder/index';
@@ -30,9 +36,11 @@ function applyOptions(editor: Editor, options: Options): void {
   const { input, output, completer, history = [], historySize = 30, prompt = '> ' } = options;
   const { tabSize = 8, escapeCodeTimeout = ESCAPE_CODE_TIMEOUT } = options;
   checkUint32(tabSize, 'tabSize', 1);
-  if (!Number.isFinite(escapeCodeTimeout)) throw invalidArgValue('input.escapeCodeTimeout', escapeCodeTimeout);
+  if (!Number.isFinite(escapeCodeTimeout))
+    throw invalidArgValue('input.escapeCodeTimeout', escapeCodeTimeout);
   if (options.signal) checkAbortSignal(options.signal, 'options.signal');
-  if (completer !== undefined && typeof completer !== 'function') throw invalidArgValue('completer', completer);
+  if (completer !== undefined && typeof completer !== 'function')
+    throw invalidArgValue('completer', completer);
   checkArray(history, 'history');
   checkNumber(historySize, 'historySize', 0);
   Object.assign(editor, {
@@ -64,7 +72,9 @@ function applyOptions(editor: Editor, options: Options): void {
 /** `args` is an object of options, or `input`, `output`, `completer` and `terminal`. */
 export function setUp(editor: Editor, args: unknown[]): void {
   const [first, output, completer, terminal] = args;
-  const options = ((first as Options)?.input ? first : { input: first, output, completer, terminal }) as Options;
+  const options = (
+    (first as Options)?.input ? first : { input: first, output, completer, terminal }
+  ) as Options;
   EventEmitter.call(editor);
   applyOptions(editor, options);
   const { input, signal } = options;

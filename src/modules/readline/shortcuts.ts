@@ -1,7 +1,15 @@
 // What each key does to the line that is being edited.
 import { AbortError } from '#internal/errors';
 import { clearScreenDown, cursorTo } from './cursor';
-import { characterAfter, characterBefore, type Editor, kMemory, travel, yank, yankEarlier } from './editor';
+import {
+  characterAfter,
+  characterBefore,
+  type Editor,
+  kMemory,
+  travel,
+  yank,
+  yankEarlier,
+} from './editor';
 import type { Key } from './keypress';
 import { followsReturn, isDumbTerminal, LINE_BREAK } from './reader';
 
@@ -66,7 +74,9 @@ const BINDINGS: Array<[keys: string, action: Action]> = [
   ['\x1f', (editor) => travel(editor, editor[kMemory].undo, editor[kMemory].redo)],
   ['\x1e', (editor) => travel(editor, editor[kMemory].redo, editor[kMemory].undo)],
 ];
-const ACTIONS = new Map(BINDINGS.flatMap(([keys, action]) => keys.split(' ').map((key) => [key, action])));
+const ACTIONS = new Map(
+  BINDINGS.flatMap(([keys, action]) => keys.split(' ').map((key) => [key, action])),
+);
 
 function chordOf({ name, sequence, ctrl, meta, shift }: Key): string {
   if (sequence !== undefined && sequence.length === 1 && ACTIONS.has(sequence)) return sequence;
@@ -110,6 +120,7 @@ export function pressKey(editor: Editor, text: unknown, key: Key): void {
   const action = ACTIONS.get(chord);
   if (isDumbTerminal()) pressDumbKey(editor, text, chord);
   else if (action) action(editor);
-  else if (chord === 'tab' && editor.completer && editor.isCompletionEnabled) editor._tabComplete(followsTab);
+  else if (chord === 'tab' && editor.completer && editor.isCompletionEnabled)
+    editor._tabComplete(followsTab);
   else if (!key.ctrl && !key.meta && typeof text === 'string') type(editor, text);
 }

@@ -217,7 +217,8 @@ class Run {
     } else {
       throw invalidReturnValue('AsyncIterable or Promise', 'destination', result);
     }
-    this.guard(output, false, true, true);
+    output.on('error', ignore); // The callback gets it.
+    this.#destroyers.push((error) => error && output.destroy(error));
     return output;
   }
 

@@ -19,15 +19,21 @@ async function echoed(messages, serialization) {
   const child = fork(`${folder}/echo.js`, { serialization });
   for (const message of messages) child.send(message);
   const answers = [];
-  for await (const [answer] of on(child, 'message')) if (answers.push(answer) === messages.length) break;
+  for await (const [answer] of on(child, 'message'))
+    if (answers.push(answer) === messages.length) break;
   child.disconnect();
   await once(child, 'exit');
   return answers;
 }
 
 test('messages of any size arrive whole and in order', async () => {
-  const messages = ['é\n'.repeat(400000), null, ...Array.from({ length: 500 }, (_, id) => ({ id }))];
-  for (const serialization of ['json', 'advanced']) assert.deepEqual(await echoed(messages, serialization), messages);
+  const messages = [
+    'é\n'.repeat(400000),
+    null,
+    ...Array.from({ length: 500 }, (_, id) => ({ id })),
+  ];
+  for (const serialization of ['json', 'advanced'])
+    assert.deepEqual(await echoed(messages, serialization), messages);
 });
 
 test('advanced serialisation keeps what JSON loses', async () => {

@@ -20,7 +20,10 @@ test('a child gets its input, environment and folder, and its events come in ord
 test('a missing program is an error that names it', async () => {
   const expected = { code: 'ENOENT', path: 'no-such-program', spawnargs: ['x'] };
   await assert.rejects(once(spawn('no-such-program', ['x']), 'spawn'), expected);
-  assert.throws(() => execFileSync('no-such-program', ['x']), { ...expected, message: 'spawnSync no-such-program ENOENT' });
+  assert.throws(() => execFileSync('no-such-program', ['x']), {
+    ...expected,
+    message: 'spawnSync no-such-program ENOENT',
+  });
 });
 
 test("the child's own PATH is searched, and a script without a first line runs in the shell", () => {
@@ -40,7 +43,8 @@ test('a child starts with no signal blocked or ignored, and none of our descript
 });
 
 test('descriptors can trade places', () => {
-  const inner = "require('child_process').spawnSync('sh', ['-c', 'echo out; echo err >&2'], { stdio: [0, 2, 1] })";
+  const inner =
+    "require('child_process').spawnSync('sh', ['-c', 'echo out; echo err >&2'], { stdio: [0, 2, 1] })";
   const { stdout, stderr } = spawnSync(process.execPath, ['-e', inner], { encoding: 'utf8' });
   assert.deepEqual([stdout, stderr], ['err\n', 'out\n']);
 });
@@ -54,8 +58,13 @@ test('a timeout or too much output kills the child', async () => {
   const late = spawnSync('sleep', ['60'], { timeout: 5, killSignal: 'SIGKILL' });
   assert.deepEqual([late.error.code, late.signal, late.status], ['ETIMEDOUT', 'SIGKILL', null]);
   assert.equal(spawnSync('yes', { maxBuffer: 10 }).error.code, 'ENOBUFS');
-  await assert.rejects(promisify(exec)('yes', { maxBuffer: 4 }), { code: 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER', stdout: 'y\ny\n' });
-  await assert.rejects(promisify(exec)('exec sleep 60', { signal: AbortSignal.timeout(5) }), { name: 'AbortError' });
+  await assert.rejects(promisify(exec)('yes', { maxBuffer: 4 }), {
+    code: 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER',
+    stdout: 'y\ny\n',
+  });
+  await assert.rejects(promisify(exec)('exec sleep 60', { signal: AbortSignal.timeout(5) }), {
+    name: 'AbortError',
+  });
 });
 
 test("one child's output can be another's input", async () => {

@@ -23,7 +23,9 @@ cluster.setupPrimary({ exec: `${folder}/worker.js` });
 
 async function start(count, env) {
   const workers = Array.from({ length: count }, () => cluster.fork(env));
-  const addresses = await Promise.all(workers.map(async (worker) => (await once(worker, 'listening'))[0]));
+  const addresses = await Promise.all(
+    workers.map(async (worker) => (await once(worker, 'listening'))[0]),
+  );
   return { workers, addresses };
 }
 
@@ -36,7 +38,8 @@ test('workers that ask for port 0 share one port, and all of them serve', async 
   const { workers, addresses } = await start(3, { AT: '{"port":0,"host":"127.0.0.1"}' });
   assert.equal(new Set(addresses.map(({ port }) => port)).size, 1);
   const served = new Set();
-  for (let i = 0; i < 2000 && served.size < 3; i++) served.add(await text(net.connect(addresses[0].port, '127.0.0.1')));
+  for (let i = 0; i < 2000 && served.size < 3; i++)
+    served.add(await text(net.connect(addresses[0].port, '127.0.0.1')));
   assert.equal(served.size, 3);
   await stop(workers);
 });
@@ -63,7 +66,9 @@ test('workers share a UDP port', async () => {
 test("a port that is taken is the worker's error", async () => {
   const taken = net.createServer().listen(0, '127.0.0.1');
   await once(taken, 'listening');
-  const worker = cluster.fork({ AT: JSON.stringify({ port: taken.address().port, host: '127.0.0.1' }) });
+  const worker = cluster.fork({
+    AT: JSON.stringify({ port: taken.address().port, host: '127.0.0.1' }),
+  });
   assert.equal((await once(worker, 'message'))[0], 'EADDRINUSE');
   taken.close();
   await stop([worker]);

@@ -10,17 +10,32 @@ async function bound(options) {
   await once(socket, 'listening');
   return socket;
 }
-const sent = (socket, ...args) => new Promise((resolve) => socket.send(...args, (error, size) => resolve(error?.code ?? size)));
+const sent = (socket, ...args) =>
+  new Promise((resolve) => socket.send(...args, (error, size) => resolve(error?.code ?? size)));
 
 test('every form of data arrives as one datagram, with its sender', async () => {
   await using receiver = await bound();
   await using sender = dgram.createSocket('udp4');
   const { port } = receiver.address();
-  const forms = [[['é'], 'é'], [[['a', Buffer.from('b')]], 'ab'], [[Buffer.from('abcd'), 1, 2], 'bc'], [[new Uint16Array([0x6968])], 'hi'], [[[]], '']];
+  const forms = [
+    [['é'], 'é'],
+    [[['a', Buffer.from('b')]], 'ab'],
+    [[Buffer.from('abcd'), 1, 2], 'bc'],
+    [[new Uint16Array([0x6968])], 'hi'],
+    [[[]], ''],
+  ];
   for (const [args, expected] of forms) {
-    const [[message, from], size] = await Promise.all([once(receiver, 'message'), sent(sender, ...args, port)]);
+    const [[message, from], size] = await Promise.all([
+      once(receiver, 'message'),
+      sent(sender, ...args, port),
+    ]);
     assert.equal(String(message), expected);
-    assert.deepEqual(from, { address: '127.0.0.1', family: 'IPv4', port: sender.address().port, size });
+    assert.deepEqual(from, {
+      address: '127.0.0.1',
+      family: 'IPv4',
+      port: sender.address().port,
+      size,
+    });
   }
 });
 
@@ -29,7 +44,9 @@ test('a connected socket needs no address, and takes none', async () => {
   await using sender = await bound();
   await new Promise((resolve) => sender.connect(receiver.address().port, resolve));
   assert.deepEqual(sender.remoteAddress(), receiver.address());
-  assert.throws(() => sender.send('x', 1, '127.0.0.1'), { code: 'ERR_SOCKET_DGRAM_IS_CONNECTED' });
+  assert.throws(() => sender.send('x', 0, 1, 9, '127.0.0.1'), {
+    code: 'ERR_SOCKET_DGRAM_IS_CONNECTED',
+  });
   sender.send('hello');
   assert.equal(String((await once(receiver, 'message'))[0]), 'hello');
   sender.disconnect();

@@ -21,9 +21,18 @@ test('a trace reports each stage, and runs inside the bound store', async () => 
   const stages = ['start', 'end', 'asyncStart', 'asyncEnd', 'error'];
   tracing.subscribe(Object.fromEntries(stages.map((stage) => [stage, () => seen.push(stage)])));
   tracing.start.bindStore(storage, ({ id }) => id);
-  assert.equal(tracing.traceSync(() => storage.getStore(), { id: 4 }), 4);
+  assert.equal(
+    tracing.traceSync(() => storage.getStore(), { id: 4 }),
+    4,
+  );
   assert.equal(storage.getStore(), undefined);
-  await assert.rejects(tracing.tracePromise(() => Promise.reject(new RangeError('no'))), RangeError);
+  await assert.rejects(
+    tracing.tracePromise(() => Promise.reject(new RangeError('no'))),
+    RangeError,
+  );
   await new Promise((resolve) => tracing.traceCallback(setImmediate, 0, {}, null, resolve));
-  assert.equal(seen.join(' '), 'start end start end error asyncStart asyncEnd start end asyncStart asyncEnd');
+  assert.equal(
+    seen.join(' '),
+    'start end start end error asyncStart asyncEnd start end asyncStart asyncEnd',
+  );
 });

@@ -13,7 +13,11 @@ const fail = () => {
   throw new Error('late');
 };
 
-for (const [name, schedule] of Object.entries({ setTimeout, setImmediate, nextTick: process.nextTick })) {
+for (const [name, schedule] of Object.entries({
+  setTimeout,
+  setImmediate,
+  nextTick: process.nextTick,
+})) {
   test(`a domain catches what a callback of ${name} throws`, async () => {
     const error = await caughtBy(() => schedule(fail));
     assert.deepEqual([error.message, error.domainThrown], ['late', true]);
@@ -30,6 +34,8 @@ test('an emitter made in a domain sends it the errors that nobody handles', asyn
 });
 
 test('intercept diverts the error of a callback', async () => {
-  const error = await caughtBy((scope) => setImmediate(scope.intercept(assert.fail), new Error('first')));
+  const error = await caughtBy((scope) =>
+    setImmediate(scope.intercept(assert.fail), new Error('first')),
+  );
   assert.deepEqual([error.message, error.domainThrown], ['first', false]);
 });

@@ -17,7 +17,10 @@ test('once gives the arguments or the error, and leaves no listener', async () =
 
 test('on buffers events, pauses above the mark, and ends at a closing event', async () => {
   const calls = [];
-  const emitter = Object.assign(new EventEmitter(), { pause: () => calls.push('pause'), resume: () => calls.push('resume') });
+  const emitter = Object.assign(new EventEmitter(), {
+    pause: () => calls.push('pause'),
+    resume: () => calls.push('resume'),
+  });
   const events = on(emitter, 'n', { close: ['done'], highWaterMark: 2 });
   for (const number of [1, 2, 3]) emitter.emit('n', number);
   setImmediate(() => emitter.emit('done'));

@@ -10,7 +10,11 @@ test('listeners run in order, and once, signal and removal each end one', () => 
   const removed = () => seen.push('removed');
   target.addEventListener('x', () => target.removeEventListener('x', removed));
   target.addEventListener('x', () => seen.push('once'), { once: true });
-  target.addEventListener('x', { handleEvent: (event) => seen.push(event.detail) }, { signal: controller.signal });
+  target.addEventListener(
+    'x',
+    { handleEvent: (event) => seen.push(event.detail) },
+    { signal: controller.signal },
+  );
   target.addEventListener('x', removed);
   target.dispatchEvent(new CustomEvent('x', { detail: 7 }));
   controller.abort();
@@ -38,10 +42,16 @@ test('an abort listener runs even when propagation is stopped', () => {
 
 test('a combined signal takes the first reason', async () => {
   const keepAlive = setInterval(() => {}, 1000);
-  const signal = AbortSignal.any([AbortSignal.any([AbortSignal.timeout(1)]), new AbortController().signal]);
+  const signal = AbortSignal.any([
+    AbortSignal.any([AbortSignal.timeout(1)]),
+    new AbortController().signal,
+  ]);
   await once(signal, 'abort');
   clearInterval(keepAlive);
-  assert.deepEqual([signal.reason.name, signal.reason.code], ['TimeoutError', DOMException.TIMEOUT_ERR]);
+  assert.deepEqual(
+    [signal.reason.name, signal.reason.code],
+    ['TimeoutError', DOMException.TIMEOUT_ERR],
+  );
   assert.match(signal.reason.stack, /^TimeoutError: The operation was aborted due to timeout/);
 });
 
@@ -52,5 +62,8 @@ test('a signal is collected unless somebody listens to it', () => {
     AbortSignal.any([AbortSignal.timeout(50)]).onabort = () => { console.log('heard'); clearInterval(alive); };
     const alive = setInterval(gc, 5);
     process.on('exit', () => console.log(unheard.deref(), root.signal.aborted));`;
-  assert.equal(runSelf(['--expose-gc', '-e', script], { timeout: 20000 }).stdout, 'heard\nundefined false\n');
+  assert.equal(
+    runSelf(['--expose-gc', '-e', script], { timeout: 20000 }).stdout,
+    'heard\nundefined false\n',
+  );
 });

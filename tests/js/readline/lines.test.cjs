@@ -21,7 +21,10 @@ test('lines end at any line break, wherever the chunks do', async () => {
   const bytes = Buffer.from('a\r\n\né\rc\u2028last');
   for (let cut = 1; cut < bytes.length; cut++) {
     const input = Readable.from([bytes.subarray(0, cut), bytes.subarray(cut)]);
-    assert.deepEqual(await Array.fromAsync(readline.createInterface({ input, crlfDelay: Infinity })), ['a', '', 'é', 'c', 'last']);
+    assert.deepEqual(
+      await Array.fromAsync(readline.createInterface({ input, crlfDelay: Infinity })),
+      ['a', '', 'é', 'c', 'last'],
+    );
   }
 });
 
@@ -30,7 +33,13 @@ test('keys are decoded, also when a sequence is split', () => {
   const seen = [];
   input.on('keypress', (_, { name, ctrl, meta, shift }) => seen.push([name, ctrl, meta, shift]));
   press('A\x1b[1', ';5C\x1bb\x1b[15~\x01');
-  assert.deepEqual(seen, [['a', false, false, true], ['right', true, false, false], ['b', false, true, false], ['f5', false, false, false], ['a', true, false, false]]);
+  assert.deepEqual(seen, [
+    ['a', false, false, true],
+    ['right', true, false, false],
+    ['b', false, true, false],
+    ['f5', false, false, false],
+    ['a', true, false, false],
+  ]);
 });
 
 test('the editing keys move, delete, yank and undo', () => {

@@ -9,27 +9,44 @@ async function* double(source) {
 }
 
 test('pipeline joins iterables, functions and streams, and gives the last result', async () => {
-  const sum = await pipeline([1, 2, 3], double, new PassThrough({ objectMode: true }), async (source) => {
-    let total = 0;
-    for await (const number of source) total += number;
-    return total;
-  });
+  const sum = await pipeline(
+    [1, 2, 3],
+    double,
+    new PassThrough({ objectMode: true }),
+    async (source) => {
+      let total = 0;
+      for await (const number of source) total += number;
+      return total;
+    },
+  );
   assert.equal(sum, 12);
 });
 
 test('one failure destroys every stream of a pipeline', async () => {
   const failure = new Error('no');
-  const streams = [Readable.from(['a', 'b']), new PassThrough(), new Writable({ write: (_chunk, _, done) => done(failure) })];
+  const streams = [
+    Readable.from(['a', 'b']),
+    new PassThrough(),
+    new Writable({ write: (_chunk, _, done) => done(failure) }),
+  ];
   await assert.rejects(pipeline(streams), failure);
-  assert.deepEqual(streams.map((stream) => stream.destroyed), [true, true, true]);
+  assert.deepEqual(
+    streams.map((stream) => stream.destroyed),
+    [true, true, true],
+  );
 });
 
 test('a signal aborts a pipeline, and a single stream', async () => {
   const controller = new AbortController();
   const { signal } = controller;
-  const waits = [pipeline(new PassThrough(), new PassThrough(), { signal }), finished(addAbortSignal(signal, new PassThrough()))];
+  const waits = [
+    pipeline(new PassThrough(), new PassThrough(), { signal }),
+    finished(addAbortSignal(signal, new PassThrough())),
+  ];
   controller.abort('why');
-  await Promise.all(waits.map((wait) => assert.rejects(wait, { name: 'AbortError', cause: 'why' })));
+  await Promise.all(
+    waits.map((wait) => assert.rejects(wait, { name: 'AbortError', cause: 'why' })),
+  );
 });
 
 test('with end: false the destination stays open and keeps no listeners', async () => {
@@ -40,7 +57,9 @@ test('with end: false the destination stays open and keeps no listeners', async 
 });
 
 test('finished reports a stream that closed before its end', async () => {
-  await assert.rejects(finished(new PassThrough().destroy()), { code: 'ERR_STREAM_PREMATURE_CLOSE' });
+  await assert.rejects(finished(new PassThrough().destroy()), {
+    code: 'ERR_STREAM_PREMATURE_CLOSE',
+  });
 });
 
 test('leaving a loop early destroys the stream and closes its generator', async () => {
@@ -73,13 +92,27 @@ test('map keeps the order, and runs no more at once than it may', async () => {
     running--;
     return number;
   };
-  assert.deepEqual(await Readable.from([1, 2, 3, 4, 5]).map(slow, { concurrency: 2 }).toArray(), [1, 2, 3, 4, 5]);
+  assert.deepEqual(
+    await Readable.from([1, 2, 3, 4, 5]).map(slow, { concurrency: 2 }).toArray(),
+    [1, 2, 3, 4, 5],
+  );
   assert.equal(most, 2);
 });
 
 test('the operators chain', async () => {
   const numbers = () => Readable.from([1, 2, 3, 4, 5, 6]);
-  const chained = numbers().drop(1).filter((n) => n % 2 === 0).flatMap((n) => [n, n]).take(3);
+  const chained = numbers()
+    .drop(1)
+    .filter((n) => n % 2 === 0)
+    .flatMap((n) => [n, n])
+    .take(3);
   assert.equal(await chained.reduce((a, b) => a + b), 8);
-  assert.deepEqual([await numbers().some((n) => n > 5), await numbers().every((n) => n > 5), await numbers().find((n) => n > 2)], [true, false, 3]);
+  assert.deepEqual(
+    [
+      await numbers().some((n) => n > 5),
+      await numbers().every((n) => n > 5),
+      await numbers().find((n) => n > 2),
+    ],
+    [true, false, 3],
+  );
 });

@@ -17,7 +17,8 @@ test('constructors work without new, and on an object of another class', async (
   }
   Object.setPrototypeOf(Old.prototype, Writable.prototype);
   await once(new Old().end('x'), 'finish');
-  for (const Class of [Readable, Writable, Duplex, Transform, PassThrough]) assert.ok(Class() instanceof Class);
+  for (const Class of [Readable, Writable, Duplex, Transform, PassThrough])
+    assert.ok(Class() instanceof Class);
   assert.ok(new Duplex() instanceof Writable);
 });
 
@@ -100,10 +101,12 @@ test('a failed write fails those behind it, then the stream', async () => {
 
 test('writes and destruction wait for _construct', async () => {
   const seen = [];
-  const note = (name) => (...args) => {
-    seen.push(name);
-    setImmediate(args.at(-1));
-  };
+  const note =
+    (name) =>
+    (...args) => {
+      seen.push(name);
+      setImmediate(args.at(-1));
+    };
   const options = { construct: note('construct'), write: note('write'), destroy: note('destroy') };
   await once(new Writable(options).end('x'), 'close');
   await once(new Writable(options).destroy(), 'close');
