@@ -21,14 +21,12 @@ measure('collect 16 MiB from a program and wait', async (count) => {
   for (let i = 0; i < count; i++) execFileSync('head', LARGE, unlimited);
 });
 
-let child;
-measure('send a child a message and get its answer', async (count) => {
-  child ??= fork(require.resolve('../support/echo_child.cjs'));
-  child.channel.ref();
-  for (let i = 0; i < count; i++) {
+measure('send a child 1000 messages, each answered', async (count) => {
+  const child = fork(require.resolve('../support/echo_child.cjs'));
+  await once(child, 'message');
+  for (let i = 0; i < count * 1000; i++) {
     child.send({ id: i, text: 'hello' });
     await once(child, 'message');
   }
-  child.channel.unref();
-  child.unref();
+  child.disconnect();
 });

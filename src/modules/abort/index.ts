@@ -6,7 +6,13 @@ import {
   kListenerRemoved,
   ownRegistry,
 } from '#event_target/index';
-import { defineInterface, type InspectOptions, inspectAs, kInspect } from '#event_target/interface';
+import {
+  defineInterface,
+  type InspectOptions,
+  isObject,
+  inspectAs,
+  kInspect,
+} from '#event_target/interface';
 import { checkUint32 } from '#internal/arguments';
 import { illegalConstructor, invalidArgType, invalidThis, typeError } from '#internal/errors';
 import { clearTimeout, setUnrefTimeout } from '#timers/index';
@@ -98,7 +104,7 @@ export class AbortSignal extends EventTarget {
   declare onabort: AnyFunction | null;
 
   static {
-    readState = (value) => (#state in Object(value) ? (value as AbortSignal).#state : undefined);
+    readState = (value) => (isObject(value) && #state in value ? value.#state : undefined);
   }
 
   constructor(key: unknown = undefined) {

@@ -5,7 +5,7 @@ import type { Socket } from '#net/socket';
 import { clearTimeout, setTimeout } from '#timers/index';
 import { type ChildProcess, spawn } from './child';
 import { DEFAULT_MAX_BUFFER, execArguments, execFileArguments } from './exec_arguments';
-import { checkLimits, killSignalOf } from './options';
+import { checkLimits, checkNoNull, killSignalOf } from './options';
 
 type Chunk = string | Uint8Array;
 
@@ -34,6 +34,7 @@ export function execFile(file: string, ...rest: unknown[]): ChildProcess {
   const { args, options, callback } = execFileArguments(rest);
   checkLimits(options);
   const killSignal = killSignalOf(options);
+  checkNoNull(options.argv0, 'options.argv0');
   const { cwd, env, uid, gid, shell, signal, timeout } = options;
   const child = spawn(file, args, { cwd, env, uid, gid, shell, signal, killSignal });
   let failure: Error | undefined;

@@ -60,7 +60,10 @@ function follow(worker: Worker): void {
     if (note.act === 'online') announce(worker, 'online', 'online');
     else if (note.act === 'listening')
       announce(worker, 'listening', 'listening', { ...note.info, fd: note.info.fd });
-    else if (note.act === 'leaving') worker.exitedAfterDisconnect = true;
+    else if (note.act === 'leaving') {
+      worker.exitedAfterDisconnect = true;
+      tell(worker.process, note);
+    }
   });
 }
 

@@ -25,7 +25,7 @@ export type Note =
   | { act: 'refused'; ticket: number; error: object }
   /** From the primary: close your servers and disconnect. */
   | { act: 'disconnect' }
-  /** From a worker: its disconnection will be deliberate. */
+  /** From a worker: its disconnection will be deliberate. The primary echoes it. */
   | { act: 'leaving' };
 
 const CMD = 'NODE_CLUSTER';

@@ -21,7 +21,6 @@ export const cluster = Object.assign(new EventEmitter(), {
 
 function leave(): void {
   tell(primary, { act: 'leaving' });
-  if (primary.connected) primary.disconnect();
 }
 
 function disconnect(this: Worker): Worker {
@@ -56,6 +55,9 @@ export function startWorker(): void {
     if (!worker.exitedAfterDisconnect) process.exit(0);
   });
   borrowSocketsFor(worker);
-  hear(primary, (note) => note.act === 'disconnect' && worker.disconnect());
+  hear(primary, (note) => {
+    if (note.act === 'disconnect') worker.disconnect();
+    else if (note.act === 'leaving' && primary.connected) primary.disconnect();
+  });
   tell(primary, { act: 'online' });
 }

@@ -39,6 +39,10 @@ export class Channel {
     this.#isActive = this.#subscribers.length > 0 || Boolean(this.#stores?.size);
     if (this.#isActive) active.add(this);
     else active.delete(this);
+    // The module loader is in the start-up snapshot, and looks at its channels only once told to.
+    if (this.#isActive && String(this.name).startsWith('tracing:module.')) {
+      require('#module/formats').extensionPoints.tracing ??= require('#module/tracing');
+    }
   }
 
   get hasSubscribers(): boolean {

@@ -20,11 +20,7 @@ export class DOMException extends Error {
     message: unknown = '',
     options: string | { name?: unknown; cause?: unknown } = 'Error',
   ) {
-    const { stackTraceLimit } = Error;
-    // The stack begins with the name and the message, so it is captured once those can be read.
-    Reflect.set(Error, 'stackTraceLimit', undefined);
     super();
-    Reflect.set(Error, 'stackTraceLimit', stackTraceLimit);
     this.#message = `${message}`;
     if (options === null || typeof options !== 'object') {
       this.#name = `${options}`;
@@ -34,7 +30,6 @@ export class DOMException extends Error {
       if ('cause' in options)
         Object.defineProperty(this, 'cause', { value, writable: true, configurable: true });
     }
-    Error.captureStackTrace(this, new.target);
   }
 
   static #checked(value: DOMException): DOMException {

@@ -1,3 +1,4 @@
+import { millisecondsSinceStart } from '#binding/process';
 import { checkObject } from '#internal/arguments';
 import { invalidThis, missingArgs } from '#internal/errors';
 import type { EventTarget } from './index';
@@ -5,6 +6,7 @@ import {
   defineConstants,
   defineInterface,
   type InspectOptions,
+  isObject,
   inspectAs,
   kInspect,
 } from './interface';
@@ -44,7 +46,7 @@ export class Event {
   readonly #state: EventState;
 
   static {
-    readState = (value) => (#state in Object(value) ? (value as Event).#state : undefined);
+    readState = (value) => (isObject(value) && #state in value ? value.#state : undefined);
   }
 
   constructor(type: string, options: EventInit | null | undefined = undefined) {
@@ -55,7 +57,7 @@ export class Event {
       bubbles: Boolean(options?.bubbles),
       cancelable: Boolean(options?.cancelable),
       composed: Boolean(options?.composed),
-      timeStamp: process.uptime() * 1000,
+      timeStamp: millisecondsSinceStart(),
       target: null,
       isDispatching: false,
       isTrusted: false,

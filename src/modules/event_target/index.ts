@@ -2,7 +2,7 @@ import { addAbortListener, kUnstoppable } from '#events/abort_listener';
 import type { AbortSignalLike } from '#internal/arguments';
 import { invalidArgType, invalidThis, missingArgs, plainError } from '#internal/errors';
 import { CustomEvent, Event, findEventState } from './event';
-import { defineInterface, type InspectOptions, inspectAs, kInspect } from './interface';
+import { defineInterface, type InspectOptions, isObject, inspectAs, kInspect } from './interface';
 import {
   type Callback,
   type Entry,
@@ -77,10 +77,9 @@ export class EventTarget {
 
   static {
     readRegistry = (value) => {
-      const target = value as EventTarget;
-      if (!(#registry in Object(target))) return undefined;
-      target.#registry ??= new Registry(target);
-      return target.#registry;
+      if (!isObject(value) || !(#registry in value)) return undefined;
+      value.#registry ??= new Registry(value);
+      return value.#registry;
     };
   }
 

@@ -3,6 +3,9 @@ import { inspectValue } from '#internal/errors';
 
 export const kInspect: unique symbol = Symbol.for('nodejs.util.inspect.custom');
 
+export const isObject = (value: unknown): value is object =>
+  typeof value === 'object' && value !== null;
+
 /** Makes a class's members enumerable, and names it in `Symbol.toStringTag`. */
 export function defineInterface(Class: { name: string; prototype: object }): void {
   for (const key of Object.getOwnPropertyNames(Class.prototype)) {

@@ -11,46 +11,44 @@ import type { EventEmitter, EventName } from './emitter';
 
 type Source = Partial<EventEmitter & AbortSignalLike & { pause(): unknown; resume(): unknown }>;
 
-/** Listeners on an EventEmitter or an EventTarget, which are removed together. */
-class Subscriptions {
-  readonly #source: Source;
-  readonly #removers: Array<() => void> = [];
-
-  constructor(source: Source, signal: AbortSignalLike | undefined) {
-    checkAbortSignal(signal, 'options.signal');
-    if (signal?.aborted) throw abortedBy(signal);
-    if (typeof source?.on !== 'function' && typeof source?.addEventListener !== 'function') {
-      throw invalidArgType('emitter', 'EventEmitter', source);
-    }
-    this.#source = source;
+function checkSource(source: Source, signal: AbortSignalLike | undefined): void {
+  checkAbortSignal(signal, 'options.signal');
+  if (signal?.aborted) throw abortedBy(signal);
+  if (typeof source?.on !== 'function' && typeof source?.addEventListener !== 'function') {
+    throw invalidArgType('emitter', 'EventEmitter', source);
   }
+}
 
-  add(name: EventName, listener: AnyFunction, once = false): void {
-    const source = this.#source as Required<Source>;
-    if (typeof source.on === 'function') {
-      source[once ? 'once' : 'on'](name, listener);
-      this.#removers.push(() => source.removeListener(name, listener));
-    } else {
-      source.addEventListener(name as string, listener, { once });
-      this.#removers.push(() => source.removeEventListener(name as string, listener));
-    }
-  }
+function listen(source: Source, name: EventName, listener: AnyFunction): void {
+  if (typeof source.on === 'function') source.on(name, listener);
+  else source.addEventListener?.(name as string, listener);
+}
 
-  /** Calls `fail` for an emitter's 'error', unless that is the awaited event, and for an abort. */
-  addFailures(
-    name: EventName,
-    signal: AbortSignalLike | undefined,
-    fail: AnyFunction,
-    once = false,
-  ): void {
-    if (name !== 'error' && typeof this.#source.on === 'function') this.add('error', fail, once);
-    if (!signal) return;
-    this.#removers.push(addAbortListener(signal, () => fail(abortedBy(signal)))[Symbol.dispose]);
-  }
+function unlisten(source: Source, name: EventName, listener: AnyFunction): void {
+  if (typeof source.on === 'function') source.removeListener?.(name, listener);
+  else source.removeEventListener?.(name as string, listener);
+}
 
-  clear(): void {
-    for (const remove of this.#removers.splice(0)) remove();
-  }
+/**
+ * Listens for an event, and calls `fail` for an abort or for an emitter's 'error'. Returns what
+ * removes the listeners.
+ */
+function subscribe(
+  source: Source,
+  name: EventName,
+  listener: AnyFunction,
+  signal: AbortSignalLike | undefined,
+  fail: AnyFunction,
+): () => void {
+  const watchesErrors = name !== 'error' && typeof source.on === 'function';
+  listen(source, name, listener);
+  if (watchesErrors) listen(source, 'error', fail);
+  const abortListener = signal && addAbortListener(signal, () => fail(abortedBy(signal)));
+  return () => {
+    if (watchesErrors) unlisten(source, 'error', fail);
+    unlisten(source, name, listener);
+    abortListener?.[Symbol.dispose]();
+  };
 }
 
 export function once(
@@ -60,17 +58,15 @@ export function once(
 ): Promise<unknown[]> {
   return new Promise((resolve, reject) => {
     checkObject(options, 'options');
-    const subscriptions = new Subscriptions(emitter, options.signal);
+    checkSource(emitter, options.signal);
     const onEvent = (...args: unknown[]) => {
-      subscriptions.clear();
+      unsubscribe();
       resolve(args);
     };
-    const onFailure = (error: unknown) => {
-      subscriptions.clear();
+    const unsubscribe = subscribe(emitter, name, onEvent, options.signal, (error) => {
+      unsubscribe();
       reject(error);
-    };
-    subscriptions.add(name, onEvent, true);
-    subscriptions.addFailures(name, options.signal, onFailure, true);
+    });
   });
 }
 
@@ -85,22 +81,25 @@ export interface OnOptions {
 
 /** First in, first out, at a constant cost for each item. */
 class Queue<T> {
-  #incoming: T[] = [];
-  #outgoing: T[] = [];
+  #items: Array<T | undefined> = [];
+  #head = 0;
 
   get size(): number {
-    return this.#incoming.length + this.#outgoing.length;
+    return this.#items.length - this.#head;
   }
 
   push(item: T): void {
-    this.#incoming.push(item);
+    this.#items.push(item);
   }
 
   shift(): T | undefined {
-    if (this.#outgoing.length === 0) {
-      [this.#incoming, this.#outgoing] = [this.#outgoing, this.#incoming.reverse()];
+    const item = this.#items[this.#head];
+    this.#items[this.#head++] = undefined;
+    if (this.#head > 1024 && this.#head >= this.size) {
+      this.#items = this.#items.slice(this.#head);
+      this.#head = 0;
     }
-    return this.#outgoing.pop();
+    return item;
   }
 }
 
@@ -116,7 +115,7 @@ export function iterateEvents<T>(
   toValue: (args: unknown[]) => T,
 ): AsyncIterableIterator<T> {
   checkObject(options, 'options');
-  const subscriptions = new Subscriptions(emitter, options.signal);
+  checkSource(emitter, options.signal);
   const high = options.highWaterMark ?? options.highWatermark ?? Number.MAX_SAFE_INTEGER;
   const low = options.lowWaterMark ?? options.lowWatermark ?? 1;
   checkInteger(high, 'options.highWaterMark', 1);
@@ -128,7 +127,8 @@ export function iterateEvents<T>(
   let isClosed = false;
 
   const close = (): Promise<IteratorResult<T>> => {
-    subscriptions.clear();
+    unsubscribe();
+    for (const closing of options.close ?? []) unlisten(emitter, closing, close);
     isClosed = true;
     const end = { value: undefined, done: true } as const;
     while (readers.size > 0) readers.shift()?.resolve(end);
@@ -139,15 +139,15 @@ export function iterateEvents<T>(
     else failure = { error };
     close();
   };
-  subscriptions.add(name, (...args) => {
+  const onEvent = (...args: unknown[]) => {
     if (readers.size > 0) return readers.shift()?.resolve({ value: toValue(args), done: false });
     values.push(toValue(args));
     if (isPaused || values.size <= high) return;
     isPaused = true;
     (emitter as Source).pause?.();
-  });
-  subscriptions.addFailures(name, options.signal, fail);
-  for (const closing of options.close ?? []) subscriptions.add(closing, close);
+  };
+  const unsubscribe = subscribe(emitter, name, onEvent, options.signal, fail);
+  for (const closing of options.close ?? []) listen(emitter, closing, close);
 
   const iterator = {
     next(): Promise<IteratorResult<T>> {

@@ -213,12 +213,29 @@ function wrapOnce(emitter: EventEmitter, name: EventName, listener: AnyFunction)
   return onceWrapper;
 }
 
+const FEW_EVENTS = 4;
+
+/** `delete` would turn the table into a slow dictionary. Fails if a symbol is among the names. */
+function copyOthers(emitter: EventEmitter, name: EventName, count: number): boolean {
+  const events = emitter._events;
+  if (!(events instanceof Events)) return false;
+  const others = newEventTable();
+  let copied = 0;
+  for (const other in events) {
+    if (other === name || events[other] === undefined) continue;
+    others[other] = events[other];
+    copied++;
+  }
+  if (copied === count) emitter._events = others;
+  return copied === count;
+}
+
 function forget(emitter: EventEmitter, name: EventName): void {
   const events = emitter._events;
   const left = --emitter._eventsCount;
   if (events instanceof StreamEvents && STREAM_EVENTS.has(name)) events[name] = undefined;
   else if (left === 0) emitter._events = newEventTable();
-  else delete events[name];
+  else if (left > FEW_EVENTS || !copyOthers(emitter, name, left)) delete events[name];
 }
 
 const isListener = (entry: Listener, listener: AnyFunction): boolean =>

@@ -2,7 +2,7 @@ import { checkNumber } from '#internal/arguments';
 import { invalidArgType } from '#internal/errors';
 import { defineLazy } from '#internal/lazy';
 import { addAbortListener } from './abort_listener';
-import type { OnOptions } from './awaiting';
+import { on, once } from './awaiting';
 import {
   captureRejectionSymbol,
   EventEmitter,
@@ -48,14 +48,6 @@ export function setMaxListeners(
   }
 }
 
-export const once = (emitter: object, name: EventName, options: object = {}): Promise<unknown[]> =>
-  require('#events/awaiting').once(emitter, name, options);
-export const on = (
-  emitter: object,
-  name: EventName,
-  options: OnOptions = {},
-): AsyncIterableIterator<unknown[]> => require('#events/awaiting').on(emitter, name, options);
-
 Object.assign(EventEmitter, {
   addAbortListener,
   once,
@@ -75,5 +67,5 @@ defineLazy(
   () => require('#events/async_resource').EventEmitterAsyncResource,
 );
 
-export { addAbortListener, EventEmitter };
+export { addAbortListener, EventEmitter, on, once };
 export default EventEmitter;

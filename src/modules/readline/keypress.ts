@@ -43,12 +43,11 @@ export function emitKeypressEvents(stream: EventEmitter, consumer: KeyConsumer =
     consumer._sawKeyPress = keys.length === 1 && keys[0].sequence === text;
     for (const [index, key] of keys.entries()) {
       consumer.isCompletionEnabled = index === keys.length - 1;
-      const { code, ...plain } = key;
-      stream.emit(
-        'keypress',
-        key.sequence[0] === ESCAPE ? undefined : key.sequence,
-        code === undefined ? plain : key,
-      );
+
+      stream.emit('keypress', key.sequence[0] === ESCAPE ? undefined : key.sequence, {
+        name: undefined,
+        ...key,
+      });
     }
   }
   function onData(chunk: Uint8Array | string): void {

@@ -264,6 +264,8 @@ export function end<T extends Writable>(
     state.flags |= ENDING;
     finishIfDone(this, state, true);
     state.flags |= ENDED;
+    // A `_final` that failed at once has not seen this call's callback.
+    error = state.failure ?? undefined;
   } else if (typeof callback === 'function') {
     if (state.flags & FINISHED) error ??= alreadyFinished('end');
     else if (state.flags & DESTROYED) error ??= streamDestroyed('end');
