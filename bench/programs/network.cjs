@@ -21,7 +21,7 @@ measure('TCP echo, 32 connections, both ends in one process', (count) => {
   const message = Buffer.alloc(64, 'e');
   const server = net.createServer((socket) => socket.on('data', (data) => socket.write(data)));
   return drive(server, count, (port, takeTurn, done) => {
-    const next = () => (takeTurn() ? socket.write(message) : socket.end(done));
+    const next = () => (takeTurn() ? socket.write(message) : socket.end().on('close', done));
     const socket = net.connect(port, '127.0.0.1', next).on('data', next);
   });
 });

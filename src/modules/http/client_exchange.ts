@@ -234,6 +234,7 @@ class Exchange {
   onFault(error: ParseError): void {
     if (this.isFinishing) return; // The close that follows tells the story.
     this.close();
+    this.socket.removeListener('data', onData).removeListener('end', onEnd);
     this.socket._hadError = true;
     this.socket.destroy();
     emitError(this.request, error);

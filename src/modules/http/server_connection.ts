@@ -256,7 +256,11 @@ export class ServerConnection extends ServerLink {
     this.active = null;
     if (this.madeSocket !== null) response.detachSocket(this.madeSocket);
     response[kSink] = null;
-    if (response._last) return;
+    if (response._last) {
+      // A bare connection stays open a little longer: a listener may yet ask for its address.
+      if (this.madeSocket !== null) this.destroySoon();
+      return;
+    }
     const next = this.waiting?.shift();
     if (next !== undefined) {
       void this.socket; // What it has written so far is waiting for one.
@@ -266,7 +270,7 @@ export class ServerConnection extends ServerLink {
   }
 
   afterFinish(response: ServerResponse): void {
-    if (response._last) this.destroySoon();
+    if (response._last && !this.madeSocket?.writableEnded) this.destroySoon();
     if (schedule[HAS_TICKS] === 0 && response._eventsCount === 0) closeExchange(response);
     else nextTick(closeExchange, response);
   }

@@ -36,6 +36,13 @@ bool is_within(std::string_view part, std::string_view whole) {
          std::less_equal()(part.data(), whole.data() + whole.size());
 }
 
+// The name and the value of an unfinished line, as far as they have come.
+size_t field_size_so_far(std::string_view line) {
+  line = line.substr(0, line.find('\r'));
+  const size_t colon = line.find(':');
+  return colon == kNone ? line.size() : colon + trim(line.substr(colon + 1)).size();
+}
+
 Fault at_end_of(std::string_view input, Fault fault) {
   fault.offset = input.size();
   return fault;
@@ -160,7 +167,10 @@ Parser::Event Parser::scan_lines(std::string_view& input) {
       if (stage_ == Stage::kStartLine) {
         if (const auto fault = check_opening(input, reads_requests_)) return refuse(*fault);
       }
-      if (counted_ + input.size() < limits_.head_size + kLineSlack) return Event::kNeedMore;
+      const size_t least = stage_ == Stage::kStartLine ? 0 : counted_ + field_size_so_far(input);
+      if (least < limits_.head_size && counted_ + input.size() < limits_.head_size + kLineSlack) {
+        return Event::kNeedMore;
+      }
       return refuse(at_end_of(input, kHeaderOverflow));
     }
     if (const auto fault = scan_stand_in(input.substr(0, line_end + 1))) return refuse(*fault);

@@ -68,6 +68,11 @@ std::optional<Fault> check_opening(std::string_view start, bool is_request) {
     return Fault{"PAUSED_H2_UPGRADE", "Pause on PRI/Upgrade", 24};
   }
   size_t longest = shared_prefix(start, "PRI * HTTP/2.0");
+  // Node reads RTSP's methods to their end before it refuses them, which shows in the offset.
+  for (const std::string_view other :
+       {"ANNOUNCE", "DESCRIBE", "FLUSH", "PAUSE", "PLAY", "TEARDOWN"}) {
+    longest = std::max(longest, shared_prefix(start, other));
+  }
   for (const std::string_view method : kMethods) {
     const size_t shared = shared_prefix(start, method);
     if (shared == method.size() && start.substr(shared).starts_with(' ')) return std::nullopt;
