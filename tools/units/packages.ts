@@ -30,6 +30,11 @@ const inspectHost: Plugin = {
   },
 };
 
+/** Globals that a package is given our own versions of. */
+const SHADOWS: Record<string, string> = {
+  'web-streams-polyfill': `const { TypeError, RangeError } = require('#stream/web_errors').default;`,
+};
+
 export async function bundlePackage(specifier: string, root: string): Promise<string> {
   const { build } = await import('esbuild');
   const { outputFiles } = await build({
@@ -45,5 +50,5 @@ export async function bundlePackage(specifier: string, root: string): Promise<st
     logLevel: 'error',
     plugins: [ownBuiltins, inspectHost],
   });
-  return `const module = { exports: {} };${outputFiles[0]?.text}\nreturn module.exports;\n`;
+  return `${SHADOWS[specifier] ?? ''}const module = { exports: {} };${outputFiles[0]?.text}\nreturn module.exports;\n`;
 }

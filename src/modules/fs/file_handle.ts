@@ -1,5 +1,7 @@
+import { disownDescriptor, ownDescriptor } from '#binding/fs';
 import { EventEmitter } from '#events/emitter';
 import { checkBoolean, checkObject } from '#internal/arguments';
+import { cloneError, type HostDescription, kClone, kTransfer } from '#internal/cloning';
 import { abortedBy, invalidState } from '#internal/errors';
 import type { Options } from './arguments';
 import { type Call, runAsync } from './call';
@@ -190,6 +192,19 @@ export class FileHandle extends EventEmitter {
     return closing;
   }
 
+  get [kClone](): undefined {
+    return undefined;
+  }
+
+  [kTransfer](): HostDescription {
+    if (this.#users > 0 || this.#fd === -1)
+      throw cloneError('The FileHandle cannot be transferred while in use');
+    const fd = this.#fd;
+    this.#forget();
+    disownDescriptor(fd);
+    return { unit: '#fs/file_handle', reviver: 'adopt', data: fd };
+  }
+
   #forget(): void {
     this.#fd = -1;
     this.#onIdle = undefined;
@@ -199,4 +214,9 @@ export class FileHandle extends EventEmitter {
   async [Symbol.asyncDispose](): Promise<void> {
     await this.close();
   }
+}
+
+export function adopt(fd: number): FileHandle {
+  ownDescriptor(fd);
+  return new FileHandle(fd);
 }

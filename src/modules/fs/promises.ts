@@ -31,8 +31,9 @@ const REGULAR = [
   'utimes',
 ] as const;
 
+const described: Record<(typeof REGULAR)[number], Operation> = operations;
 const regular = Object.fromEntries(
-  REGULAR.map((name) => [name, promiseForm(name, operations[name] as Operation)]),
+  REGULAR.map((name) => [name, promiseForm(name, described[name])]),
 ) as Record<(typeof REGULAR)[number], AnyFunction>;
 
 async function open(path: unknown, flags?: unknown, mode?: unknown): Promise<FileHandle> {

@@ -98,7 +98,7 @@ function closeDescriptor(
 ): void {
   const { fd } = stream;
   const { calls, flush } = stream[IO];
-  if (fd === null) return callback(cause);
+  if (fd === null) return void callback(cause);
   const close = (failure?: Error | null) =>
     calls.close(fd, (error?: Error) => callback(error || failure || cause));
   stream.fd = null;
@@ -120,8 +120,8 @@ function openThroughPatch(stream: FileStream, callback: Done): void {
 
 export const sharedMembers: ThisType<FileStream> = {
   _construct(callback: Done): void {
-    if (typeof this.fd === 'number') return callback();
-    if (typeof this.open === 'function') return openThroughPatch(this, callback);
+    if (typeof this.fd === 'number') return void callback();
+    if (typeof this.open === 'function') return void openThroughPatch(this, callback);
     this[IO].calls.open(this.path, this.flags, this.mode, (error: Error | null, fd: number) => {
       if (error) return callback(error);
       this.fd = fd;

@@ -167,7 +167,7 @@ defineMembers(WriteStream.prototype, {
     );
   },
   close(callback?: unknown): void {
-    if (callback && this.closed) return nextTick(callback as AnyFunction);
+    if (callback && this.closed) return void nextTick(callback as AnyFunction);
     if (callback) this.on('close', callback as AnyFunction);
     if (!this.autoClose) this.on('finish', this.destroy);
     this.end();

@@ -1,0 +1,34 @@
+// The error classes that web-streams-polyfill is built with (tools/units/packages.ts). They add the
+// code that Node has for each of its messages.
+import { codedError } from '#internal/errors';
+
+const CODES: Array<[message: RegExp, code: string]> = [
+  [/can only be used on/, 'ERR_INVALID_THIS'],
+  [/^Illegal constructor/, 'ERR_ILLEGAL_CONSTRUCTOR'],
+  [/is not iterable/, 'ERR_ARG_NOT_ITERABLE'],
+  [/is required/, 'ERR_MISSING_OPTION'],
+  [/^options\.min must be less/, 'ERR_OUT_OF_RANGE'],
+  [
+    /is not (?:an? (?!valid|finite))|first argument must be|array buffer view/,
+    'ERR_INVALID_ARG_TYPE',
+  ],
+  [
+    /^Invalid|^Size must|valid enumeration|finite number|accepted range|greater than 0|must be 0|out of range|byobRequest|Cannot construct|size function/,
+    'ERR_INVALID_ARG_VALUE',
+  ],
+];
+
+function coding(Base: TypeErrorConstructor | RangeErrorConstructor) {
+  return function coded(message = ''): Error {
+    const code = CODES.find(([pattern]) => pattern.test(message))?.[1];
+    const error = codedError(
+      Base,
+      code ?? 'ERR_INVALID_STATE',
+      code ? message : `Invalid state: ${message}`,
+    );
+    Error.captureStackTrace(error, coded);
+    return error;
+  };
+}
+
+export default { TypeError: coding(TypeError), RangeError: coding(RangeError) };
