@@ -1,0 +1,43 @@
+import {
+  connectionListener,
+  Server as HttpServer,
+  type HttpServerOptions,
+  httpServerPreClose,
+  setupConnectionsTracking,
+  storeHTTPOptions,
+} from '#http/server';
+import { checkObject } from '#internal/arguments';
+import { callableClass } from '#internal/callable_class';
+import { Server as TlsServer } from '#tls/server';
+import type { TLSSocket } from '#tls/socket';
+
+class ServerMembers extends TlsServer {
+  override close(...args: [callback?: unknown]): this {
+    httpServerPreClose(this as unknown as HttpServer);
+    return super.close(...args);
+  }
+}
+const { closeAllConnections, closeIdleConnections, setTimeout } = HttpServer.prototype;
+Object.assign(ServerMembers.prototype, { closeAllConnections, closeIdleConnections, setTimeout });
+
+function onHandshakeFailure(this: ServerMembers, error: Error, socket: TLSSocket): void {
+  if (!this.emit('clientError', error, socket)) socket.destroy(error);
+}
+
+export const Server = callableClass(function Server(
+  this: ServerMembers,
+  given?: unknown,
+  listener?: unknown,
+): unknown {
+  if (!(this instanceof Server)) return Reflect.construct(Server, [given, listener]);
+  const chosen = typeof given === 'function' ? {} : (given ?? {});
+  checkObject(chosen, 'options');
+  const options: HttpServerOptions = { noDelay: true, ...chosen };
+  if (!options.ALPNProtocols && !options.ALPNCallback) options.ALPNProtocols = ['http/1.1'];
+  storeHTTPOptions.call(this as unknown as HttpServer, options);
+  TlsServer.call(this, options, connectionListener);
+  const onRequest = typeof given === 'function' ? given : listener;
+  if (onRequest) this.on('request', onRequest as AnyFunction);
+  this.on('tlsClientError', onHandshakeFailure).on('listening', setupConnectionsTracking);
+  return undefined;
+}, ServerMembers);

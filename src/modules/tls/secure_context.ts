@@ -1,0 +1,202 @@
+import * as openssl from '#binding/openssl';
+import * as binding from '#binding/secure_context';
+import { type Options, VIEWS } from '#crypto/inputs';
+import { checkInt32, checkInteger, checkString, checkView } from '#internal/arguments';
+import { invalidArgType, invalidArgValue, plainError, typeError } from '#internal/errors';
+import './authorities';
+import { defaults } from './defaults';
+
+export type Context = binding.SecureContext;
+export interface SecureContext {
+  context: Context;
+}
+
+/** The options that shape a context, as opposed to one connection. */
+export const CONTEXT_OPTIONS =
+  `allowPartialTrustChain ca cert ciphers clientCertEngine crl dhparam ecdhCurve
+  honorCipherOrder key maxVersion minVersion passphrase pfx privateKeyEngine privateKeyIdentifier
+  secureOptions secureProtocol sessionIdContext sessionTimeout sigalgs ticketKeys`.split(/\s+/);
+
+const VERSIONS = new Map<unknown, number>([
+  ['TLSv1', openssl.TLS1_VERSION],
+  ['TLSv1.1', openssl.TLS1_1_VERSION],
+  ['TLSv1.2', openssl.TLS1_2_VERSION],
+  ['TLSv1.3', openssl.TLS1_3_VERSION],
+]);
+
+function versionNumber(given: unknown, fallback: string, bound: string): number {
+  const version = VERSIONS.get(given ?? fallback);
+  if (version !== undefined) return version;
+  throw typeError(
+    'ERR_TLS_INVALID_PROTOCOL_VERSION',
+    `${JSON.stringify(given ?? fallback)} is not a valid ${bound} TLS protocol version`,
+  );
+}
+
+function versionRange(method: unknown, minVersion: unknown, maxVersion: unknown): [number, number] {
+  const conflict = method && (minVersion ?? maxVersion);
+  if (method && conflict != null) {
+    throw typeError(
+      'ERR_TLS_PROTOCOL_VERSION_CONFLICT',
+      `TLS protocol version ${JSON.stringify(conflict)} conflicts with secureProtocol ${JSON.stringify(method)}`,
+    );
+  }
+  const min = versionNumber(minVersion, defaults.DEFAULT_MIN_VERSION, 'minimum');
+  const max = versionNumber(maxVersion, defaults.DEFAULT_MAX_VERSION, 'maximum');
+  if (!method) return [min, max];
+  const family = /^(.+?)(?:_server|_client)?_method$/.exec(`${method}`)?.[1];
+  if (family === 'TLS') return [0, openssl.TLS1_3_VERSION];
+  if (family === 'SSLv23') return [min, openssl.TLS1_2_VERSION];
+  const only = VERSIONS.get(family?.replace('_', '.'));
+  if (only !== undefined && only !== openssl.TLS1_3_VERSION) return [only, only];
+  const isRetired = family === 'SSLv2' || family === 'SSLv3';
+  throw typeError(
+    'ERR_TLS_INVALID_PROTOCOL_METHOD',
+    isRetired ? `${family} methods disabled` : `Unknown method: ${method}`,
+  );
+}
+
+// Packages reach for these through `context`, above all for `addCACert`.
+const REACHABLE = Object.entries(binding).filter(([name]) =>
+  /^(?:add|get|load|set(?!Default))/.test(name),
+);
+
+export function SecureContext(
+  this: unknown,
+  method?: unknown,
+  secureOptions?: unknown,
+  minVersion?: unknown,
+  maxVersion?: unknown,
+): SecureContext {
+  const self: SecureContext =
+    this instanceof SecureContext ? this : Object.create(SecureContext.prototype);
+  if (secureOptions) checkInteger(secureOptions, 'secureOptions');
+  const options = Number(
+    BigInt.asUintN(Number(secureOptions) < 0 ? 32 : 53, BigInt((secureOptions as number) || 0)),
+  );
+  self.context = binding.create(...versionRange(method, minVersion, maxVersion), options);
+  const prototype = Object.getPrototypeOf(self.context);
+  for (const [name, method] of REACHABLE) {
+    prototype[name] ??= function (this: Context, ...args: unknown[]) {
+      return Reflect.apply(method as AnyFunction, undefined, [this, ...args]);
+    };
+  }
+  return self;
+}
+
+function pemOf(value: unknown, name: string): string | ArrayBufferView {
+  if (typeof value === 'string' || ArrayBuffer.isView(value)) return value;
+  throw invalidArgType(`options.${name}`, ['string', ...VIEWS], value);
+}
+
+const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : value ? [value] : []);
+
+function textOption(options: Options, name: string): string | undefined {
+  const value = options[name] ?? undefined;
+  if (value !== undefined) checkString(value, `options.${name}`);
+  return value;
+}
+
+function splitCiphers(list: string): [suites: string, older: string] {
+  const names = list.split(':').filter(Boolean);
+  if (names.length === 0) throw invalidArgValue('options.ciphers', list);
+  const isSuite = (name: string) => /^!?TLS_/.test(name);
+  return [names.filter(isSuite).join(':'), names.filter((name) => !isSuite(name)).join(':')];
+}
+
+function setIdentity(context: Context, options: Options): void {
+  for (const cert of listOf(options.cert)) binding.setCert(context, pemOf(cert, 'cert'));
+  for (const key of listOf(options.key)) {
+    const { pem = key, passphrase = options.passphrase }: Options = Object(key);
+    const text = pemOf(pem, 'key');
+    binding.setKey(context, text, textOption({ passphrase }, 'passphrase'));
+  }
+  for (const pfx of listOf(options.pfx)) {
+    const { buf = pfx, passphrase }: Options = Object(pfx);
+    const secret = passphrase || options.passphrase;
+    if (typeof buf !== 'string' && !ArrayBuffer.isView(buf))
+      throw plainError('ERR_CRYPTO_OPERATION_FAILED', 'Unable to load PFX certificate');
+    binding.loadPKCS12(context, buf, secret ? pemOf(secret, 'passphrase') : undefined);
+  }
+}
+
+function setKeyExchange(context: Context, options: Options): void {
+  const { ecdhCurve = defaults.DEFAULT_ECDH_CURVE, dhparam } = options;
+  const sigalgs = textOption(options, 'sigalgs');
+  if (sigalgs === '') throw invalidArgValue('options.sigalgs', sigalgs);
+  if (sigalgs !== undefined) binding.setSigalgs(context, sigalgs);
+  checkString(ecdhCurve, 'options.ecdhCurve');
+  if (ecdhCurve !== 'auto') binding.setECDHCurve(context, ecdhCurve);
+  if (!dhparam) return;
+  const bits = binding.setDHParam(
+    context,
+    dhparam === 'auto' ? undefined : pemOf(dhparam, 'dhparam'),
+  );
+  if (bits > 0 && bits < 2048)
+    process.emitWarning('DH parameter is less than 2048 bits', 'SecurityWarning');
+}
+
+export function checkTicketKeys(keys: unknown, name: string): asserts keys is ArrayBufferView {
+  checkView(keys, name);
+  if (keys.byteLength !== 48)
+    throw invalidArgValue(name, keys.byteLength, 'must be exactly 48 bytes');
+}
+
+function setSessions(context: Context, options: Options): void {
+  const { ticketKeys, sessionTimeout } = options;
+  const scope = textOption(options, 'sessionIdContext');
+  if (scope !== undefined) binding.setSessionIdContext(context, scope);
+  if (ticketKeys != null) {
+    checkTicketKeys(ticketKeys, 'options.ticketKeys');
+    binding.setTicketKeys(context, ticketKeys);
+  }
+  if (sessionTimeout != null) {
+    checkInt32(sessionTimeout, 'options.sessionTimeout', 0);
+    binding.setSessionTimeout(context, sessionTimeout);
+  }
+}
+
+export function createSecureContext(given?: unknown): SecureContext {
+  const options = (given || {}) as Options;
+  const [suites, older] = splitCiphers(textOption(options, 'ciphers') || defaults.DEFAULT_CIPHERS);
+  let { secureOptions = 0, minVersion, maxVersion } = options;
+  if (options.honorCipherOrder && typeof secureOptions !== 'string')
+    secureOptions = Number(
+      BigInt((secureOptions as number) || 0) | BigInt(openssl.SSL_OP_CIPHER_SERVER_PREFERENCE),
+    );
+  // With only TLS 1.3's ciphers, offering an older version could only fail.
+  if (
+    older === '' &&
+    !options.secureProtocol &&
+    (maxVersion ?? defaults.DEFAULT_MAX_VERSION) === 'TLSv1.3'
+  )
+    minVersion = 'TLSv1.3';
+  const made = SecureContext(options.secureProtocol, secureOptions, minVersion, maxVersion);
+  const { context } = made;
+  if (suites !== '') binding.setCipherSuites(context, suites);
+  binding.setCiphers(context, older);
+  if (!options.ca) binding.addRootCerts(context);
+  for (const ca of listOf(options.ca)) binding.addCACert(context, pemOf(ca, 'ca'));
+  if (options.allowPartialTrustChain) binding.allowPartialChains(context);
+  setIdentity(context, options);
+  setKeyExchange(context, options);
+  for (const crl of listOf(options.crl)) binding.addCRL(context, pemOf(crl, 'crl'));
+  setSessions(context, options);
+  if (
+    ['clientCertEngine', 'privateKeyEngine', 'privateKeyIdentifier'].some((name) =>
+      textOption(options, name),
+    )
+  ) {
+    throw plainError(
+      'ERR_CRYPTO_CUSTOM_ENGINE_NOT_SUPPORTED',
+      'Custom engines not supported by this OpenSSL',
+    );
+  }
+  return made;
+}
+
+/** The native context of a SecureContext, or of such a context itself. Undefined for all else. */
+export function contextOf(value: unknown): Context | undefined {
+  const context = Object(value).context ?? value;
+  return typeof Object(context).addCACert === 'function' ? context : undefined;
+}

@@ -1,0 +1,115 @@
+#include <openssl/pem.h>
+
+#include "engine/binding.h"
+#include "modules/crypto/certificate.h"
+#include "modules/tls/context_handle.h"
+
+namespace spindle {
+namespace {
+
+using tls::Context;
+using tls::ContextHandle;
+
+struct DefaultTrust {
+  std::shared_ptr<tls::Trust> trust = std::make_shared<tls::Trust>(true, tls::Certificates());
+};
+
+// A method of Context, as a function whose first parameter is the handle.
+template <auto Method>
+struct OnContext;
+
+template <class R, class... A, R (Context::*Method)(A...)>
+struct OnContext<Method> {
+  static R call(ContextHandle& context, A... arguments) { return (context.*Method)(arguments...); }
+};
+
+template <auto Method>
+constexpr js::Member on_context(const char* name) {
+  return js::function<&OnContext<Method>::call>(name);
+}
+
+Result<ContextHandle*> create(Realm& realm, int min_version, int max_version, uint64_t options) {
+  return Context::create(min_version, max_version, options).transform([&](Context context) {
+    return js::make<ContextHandle>(realm, std::move(context));
+  });
+}
+
+void trust_defaults(Realm& realm, ContextHandle& context) {
+  context.trust(realm.state<DefaultTrust>().trust);
+}
+
+Result<int> set_dh_parameters(ContextHandle& context, const std::optional<std::string>& pem) {
+  return context.set_dh_parameters(pem);
+}
+
+void set_ticket_keys(ContextHandle& context, ByteView bytes) {
+  Context::TicketKeys keys{};
+  if (bytes.size() != keys.size()) return;
+  std::ranges::copy(bytes, keys.begin());
+  context.set_ticket_keys(keys);
+}
+
+ByteView ticket_keys(ContextHandle& context) { return context.ticket_keys(); }
+
+std::pair<std::optional<ossl::Certificate>, std::optional<ossl::Certificate>>
+certificate_and_issuer(ContextHandle& context) {
+  return {context.certificate(), context.issuer()};
+}
+
+// Fails if it meets one that is malformed.
+Result<tls::Certificates> parse_certificates(std::string_view pem) {
+  tls::Certificates certificates = tls::read_certificates(pem);
+  if (ERR_GET_REASON(ERR_peek_last_error()) == PEM_R_NO_START_LINE) ERR_clear_error();
+  if (ERR_peek_error() != 0) return ossl::failure();
+  return certificates;
+}
+
+void set_default_trust(Realm& realm, bool includes_system, tls::Certificates others) {
+  realm.state<DefaultTrust>().trust =
+      std::make_shared<tls::Trust>(includes_system, std::move(others));
+}
+
+Result<std::vector<const char*>> cipher_names() {
+  const ossl::Owned<SSL_CTX, SSL_CTX_free> context(SSL_CTX_new(TLS_method()));
+  if (!context) return ossl::failure();
+  SSL_CTX_set_ciphersuites(context.get(),
+                           "TLS_AES_256_GCM_SHA384:TLS_CHACHA20_POLY1305_SHA256:TLS_AES_128_GCM_"
+                           "SHA256:TLS_AES_128_CCM_8_SHA256:TLS_AES_128_CCM_SHA256");
+  const STACK_OF(SSL_CIPHER)* ciphers = SSL_CTX_get_ciphers(context.get());
+  std::vector<const char*> names(sk_SSL_CIPHER_num(ciphers));
+  for (int index = 0; const char*& name : names)
+    name = SSL_CIPHER_get_name(sk_SSL_CIPHER_value(ciphers, index++));
+  return names;
+}
+
+constexpr js::Member kMembers[] = {
+    js::function<&create>("create"),
+    on_context<&Context::set_key>("setKey"),
+    on_context<&Context::set_certificates>("setCert"),
+    on_context<&Context::load_pkcs12>("loadPKCS12"),
+    on_context<&Context::add_authorities>("addCACert"),
+    on_context<&Context::add_revocations>("addCRL"),
+    on_context<&Context::allow_partial_chains>("allowPartialChains"),
+    on_context<&Context::set_ciphers>("setCiphers"),
+    on_context<&Context::set_cipher_suites>("setCipherSuites"),
+    on_context<&Context::set_signature_algorithms>("setSigalgs"),
+    on_context<&Context::set_groups>("setECDHCurve"),
+    on_context<&Context::set_session_scope>("setSessionIdContext"),
+    on_context<&Context::set_session_timeout>("setSessionTimeout"),
+    js::function<&trust_defaults>("addRootCerts"),
+    js::function<&set_dh_parameters>("setDHParam"),
+    js::function<&set_ticket_keys>("setTicketKeys"),
+    js::function<&ticket_keys>("getTicketKeys"),
+    js::function<&certificate_and_issuer>("certificateAndIssuer"),
+    js::function<&parse_certificates>("parseCertificates"),
+    js::blocking<&tls::system_certificates>("systemCertificates"),
+    js::function<&set_default_trust>("setDefaultTrust"),
+    js::function<&cipher_names>("cipherNames"),
+    js::type<ContextHandle>("SecureContext"),
+};
+
+}  // namespace
+
+extern constexpr js::Module kSecureContextBinding{"secure_context", kMembers};
+
+}  // namespace spindle

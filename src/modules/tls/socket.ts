@@ -1,0 +1,353 @@
+import { wasIssuedBy } from '#binding/certificate';
+import * as negotiated from '#binding/negotiated';
+import { createStream } from '#binding/net';
+import * as binding from '#binding/tls';
+import { Buffer } from '#buffer/index';
+import type { Options } from '#crypto/inputs';
+import {
+  checkFunction,
+  checkInt32,
+  checkObject,
+  checkString,
+  checkUint32,
+  checkView,
+} from '#internal/arguments';
+import { callableClass } from '#internal/callable_class';
+import { invalidArgType, plainError, typeError } from '#internal/errors';
+import { flag, option } from '#internal/options';
+import { nextTick } from '#internal/ticks';
+import type { StreamHandle } from '#net/handle';
+import { type Done, Socket } from '#net/socket';
+import type { Duplex } from '#stream/duplex';
+import { clearTimeout } from '#timers/index';
+import { checkOneWayToChoose, protocolsOnWire } from './alpn';
+import { runOver } from './carrier';
+import { HANDLERS } from './events';
+import { contextOf, createSecureContext } from './secure_context';
+import { kTls, TlsState } from './state';
+
+const x509 = () => require('#crypto/x509');
+
+class TLSSocketMembers extends Socket {
+  declare [kTls]: TlsState;
+  declare _tlsOptions: Options;
+  declare _secureEstablished: boolean;
+  /** Until a socket is handed to its user, its errors go to whoever made it. */
+  declare _controlReleased: boolean;
+  declare _requestCert: boolean;
+  declare _rejectUnauthorized: boolean;
+  declare _SNICallback: AnyFunction | null;
+  declare secureConnecting: boolean;
+  declare servername: string | false | null;
+  declare alpnProtocol: string | false | null;
+  declare authorized: boolean;
+  declare authorizationError: string | null;
+  declare encrypted: true;
+
+  /** What packages such as mysql2 expect of Node's native handle. */
+  get ssl(): { verifyError(): Error | null } | null {
+    return (
+      this._handle && {
+        verifyError: () => negotiated.verificationError(this[kTls].connection) ?? null,
+      }
+    );
+  }
+
+  _start(): void {
+    binding.start(this[kTls].connection);
+  }
+
+  _finishInit(): void {
+    const state = this[kTls];
+    state.owesFinish = state.unstoredSessions > 0;
+    if (state.owesFinish || this.destroyed) return;
+    clearTimeout(state.handshakeTimer);
+    this.alpnProtocol = negotiated.applicationProtocol(state.connection) || false;
+    this.servername ??= negotiated.servername(state.connection) || false;
+    this._secureEstablished = true;
+    this.emit('secure');
+  }
+
+  _tlsError(error: Error): Error | null {
+    this.emit('_tlsError', error);
+    return this._controlReleased ? error : null;
+  }
+
+  _emitTLSError(error: Error): void {
+    if (this._tlsError(error)) this.emit('error', error);
+  }
+
+  _releaseControl(): boolean {
+    if (this._controlReleased) return false;
+    this._controlReleased = true;
+    this.removeListener('error', this._tlsError);
+    return true;
+  }
+
+  override _destroy(error: Error | null, done: Done): void {
+    const { connection, carrier, handshakeTimer } = this[kTls];
+    clearTimeout(handshakeTimer);
+    // The carrier closes first, so that its `close` comes before this socket's.
+    carrier?.destroy();
+    super._destroy(error, done);
+    binding.close(connection);
+  }
+
+  disableRenegotiation(): void {
+    this[kTls].refusesRenegotiation = true;
+  }
+  enableTrace(): void {
+    binding.trace(this[kTls].connection);
+  }
+
+  renegotiate(options: unknown, callback?: unknown): boolean | undefined {
+    checkObject(options, 'options');
+    if (callback !== undefined) checkFunction(callback, 'callback');
+    if (this.destroyed) return undefined;
+    const { requestCert = this._requestCert, rejectUnauthorized = this._rejectUnauthorized } =
+      options as Options;
+    requestCertificate(this, Boolean(requestCert), Boolean(rejectUnauthorized));
+    try {
+      binding.renegotiate(this[kTls].connection);
+    } catch (error) {
+      if (callback) nextTick(callback, error);
+      return false;
+    }
+    if (callback) this.once('secure', () => callback(null));
+    return true;
+  }
+
+  exportKeyingMaterial(length: unknown, label: unknown, context?: unknown): Buffer | undefined {
+    checkUint32(length, 'length', 1);
+    checkString(label, 'label');
+    if (context !== undefined) checkView(context, 'context');
+    if (!this._secureEstablished)
+      throw plainError(
+        'ERR_TLS_INVALID_STATE',
+        'TLS socket connection must be securely established',
+      );
+    return negotiated.exportKeyingMaterial(this[kTls].connection, length, label, context);
+  }
+
+  setMaxSendFragment(size: unknown): boolean {
+    checkInt32(size, 'size');
+    return binding.setMaxFragment(this[kTls].connection, size);
+  }
+
+  setServername(name: unknown): void {
+    checkString(name, 'name');
+    if (this._tlsOptions.isServer)
+      throw plainError('ERR_TLS_SNI_FROM_SERVER', 'Cannot issue SNI from a TLS server-side socket');
+    binding.setServername(this[kTls].connection, name);
+  }
+
+  setSession(session: unknown): void {
+    const bytes = typeof session === 'string' ? Buffer.from(session, 'latin1') : session;
+    checkView(bytes, 'session');
+    binding.setSession(this[kTls].connection, bytes);
+  }
+
+  setKeyCert(given: unknown): void {
+    const state = this[kTls];
+    state.context = contextOf(given) ?? createSecureContext(given).context;
+    binding.switchContext(state.connection, state.context, this.servername || '');
+  }
+
+  getPeerCertificate(isDetailed?: unknown): Options | null {
+    const chain = negotiated.peerChain(this[kTls].connection, Boolean(isDetailed));
+    if (chain === undefined) return null;
+    const objects = chain.map(x509().legacyObject);
+    for (const [at, object] of isDetailed ? objects.entries() : []) {
+      const issuer = objects[at + 1] ?? (wasIssuedBy(chain[at], chain[at]) ? object : undefined);
+      if (issuer) object.issuerCertificate = issuer;
+    }
+    return objects[0] ?? {};
+  }
+
+  getCertificate(): Options | null {
+    const own = negotiated.ownCertificate(this[kTls].connection);
+    return this.destroyed ? null : own ? x509().legacyObject(own) : {};
+  }
+
+  getPeerX509Certificate(): object | undefined {
+    return x509().certificateOf(negotiated.peerChain(this[kTls].connection, true) ?? []);
+  }
+
+  getX509Certificate(): object | undefined {
+    const own = negotiated.ownCertificate(this[kTls].connection);
+    return own && x509().certificateOf([own]);
+  }
+
+  getCipher(): object | null | undefined {
+    const [name, standardName, version] = negotiated.cipher(this[kTls].connection) ?? [];
+    return this.destroyed ? null : name === undefined ? name : { name, standardName, version };
+  }
+
+  getEphemeralKeyInfo(): { type?: string; name?: string; size?: number } | null {
+    if (this.destroyed || this._tlsOptions.isServer) return null;
+    const [type, name, size] = negotiated.ephemeralKey(this[kTls].connection) ?? [];
+    return { type, name: name || undefined, size: size || undefined };
+  }
+}
+
+const QUESTIONS = {
+  getProtocol: negotiated.protocol,
+  getSession: negotiated.session,
+  getSharedSigalgs: negotiated.sharedSignatureAlgorithms,
+  getTLSTicket: negotiated.ticket,
+  isSessionReused: negotiated.isResumed,
+  getFinished: (connection: binding.Connection) => negotiated.finishedMessage(connection, false),
+  getPeerFinished: (connection: binding.Connection) => negotiated.finishedMessage(connection, true),
+};
+for (const [name, ask] of Object.entries(QUESTIONS)) {
+  Reflect.set(TLSSocketMembers.prototype, name, function (this: TLSSocket) {
+    return this.destroyed ? null : ask(this[kTls].connection);
+  });
+}
+
+export type TLSSocket = TLSSocketMembers;
+
+function requestCertificate(
+  socket: TLSSocket,
+  isRequested: boolean,
+  rejectsUnauthorized: boolean,
+): void {
+  socket._requestCert = isRequested;
+  socket._rejectUnauthorized = rejectsUnauthorized;
+  if (socket._tlsOptions.isServer)
+    binding.requestCertificate(socket[kTls].connection, isRequested, rejectsUnauthorized);
+}
+
+function onNewListener(this: TLSSocket, event: unknown): void {
+  if (event === 'keylog') binding.reportKeys(this[kTls].connection);
+  else if (event === 'session' && !this._tlsOptions.isServer)
+    binding.reportSessions(this[kTls].connection);
+}
+
+const keyLogFile = option('--tls-keylog');
+let hasWarnedOfKeyLog = false;
+
+function logKey(line: Buffer): void {
+  if (!hasWarnedOfKeyLog) {
+    hasWarnedOfKeyLog = true;
+    process.emitWarning(
+      `Using --tls-keylog makes TLS connections insecure by writing secret key material to file ${keyLogFile}`,
+    );
+  }
+  const { appendFile } = require('#module/builtins').loadBuiltin('fs') as {
+    appendFile: AnyFunction;
+  };
+  appendFile(keyLogFile, line, { mode: 0o600 }, (error: Error | null) => {
+    if (error) process.emitWarning(`Failed to write TLS keylog: ${error}`);
+  });
+}
+
+function prepareServerSide(socket: TLSSocket, options: Options): void {
+  const { server, [kTls]: state } = socket;
+  const { SNICallback, ALPNCallback } = options;
+  const hasListener = (event: string) => Boolean(server?.listenerCount(event));
+  if (SNICallback) {
+    checkFunction(SNICallback, 'options.SNICallback');
+    socket._SNICallback = SNICallback;
+  }
+  if (ALPNCallback) checkFunction(ALPNCallback, 'options.ALPNCallback');
+  checkOneWayToChoose(options);
+  if (SNICallback || ALPNCallback || hasListener('resumeSession') || hasListener('OCSPRequest'))
+    binding.reportHello(state.connection);
+  if (hasListener('newSession')) binding.reportSessions(state.connection);
+  if (hasListener('keylog'))
+    socket.on('keylog', (line: Buffer) => server?.emit('keylog', line, socket));
+}
+
+function configure(socket: TLSSocket, options: Options): void {
+  const { connection } = socket[kTls];
+  const { isServer, pskCallback, pskIdentityHint, enableTrace } = options;
+  requestCertificate(
+    socket,
+    Boolean(options.requestCert) || !isServer,
+    Boolean(options.rejectUnauthorized),
+  );
+  if (isServer) prepareServerSide(socket, options);
+  else if (options.session) socket.setSession(options.session);
+  if (!isServer && options.requestOCSP) binding.requestOcsp(connection);
+  const protocols = protocolsOnWire(options.ALPNProtocols);
+  if (protocols) binding.setProtocols(connection, protocols);
+  if (pskCallback) {
+    checkFunction(pskCallback, 'pskCallback');
+    if (pskIdentityHint) checkString(pskIdentityHint, 'options.pskIdentityHint');
+    if (!binding.usePresharedKeys(connection, (pskIdentityHint as string) || undefined)) {
+      nextTick(() =>
+        socket.destroy(
+          plainError('ERR_TLS_PSK_SET_IDENTITY_HINT_FAILED', 'Failed to set PSK identity hint'),
+        ),
+      );
+    }
+  }
+  if (enableTrace != null && typeof enableTrace !== 'boolean')
+    throw invalidArgType('options.enableTrace', 'boolean', enableTrace);
+  if (enableTrace ?? flag('--trace-tls')) socket.enableTrace();
+  if (keyLogFile) socket.on('keylog', logKey);
+}
+
+function attachOwnStream(this: TLSSocket): void {
+  binding.attach(this[kTls].connection, this._handle as StreamHandle);
+}
+
+const SOCKET_OPTIONS = [
+  'highWaterMark',
+  'onread',
+  'signal',
+  'noDelay',
+  'keepAlive',
+  'keepAliveInitialDelay',
+  'blockList',
+];
+
+export const TLSSocket = callableClass(function TLSSocket(
+  this: TLSSocketMembers,
+  carrier?: Duplex | null,
+  given?: Options,
+): unknown {
+  if (!(this instanceof TLSSocket)) return Reflect.construct(TLSSocket, [carrier, given]);
+  const options = { ...given };
+  if (carrier && typeof carrier.on !== 'function')
+    throw new TypeError('The socket must be a Duplex stream');
+  const context = contextOf(
+    options.secureContext || options.credentials || createSecureContext(options),
+  );
+  if (context === undefined)
+    throw typeError('ERR_TLS_INVALID_CONTEXT', 'context must be a SecureContext');
+  const state = new TlsState();
+  state.context = context;
+  state.connection = binding.open(context, Boolean(options.isServer), (event, value) =>
+    HANDLERS[event](this, value as never),
+  );
+  this[kTls] = state;
+  this._tlsOptions = options;
+  this._secureEstablished = this._controlReleased = this.authorized = false;
+  this._SNICallback = this.servername = this.alpnProtocol = this.authorizationError = null;
+  this.secureConnecting = this.encrypted = true;
+
+  const socketOptions: Options = {
+    allowHalfOpen: (carrier ?? options).allowHalfOpen,
+    manualStart: true,
+  };
+  for (const name of SOCKET_OPTIONS) socketOptions[name] = options[name];
+  if (carrier) socketOptions.handle = createStream();
+  try {
+    Socket.call(this, socketOptions);
+    this.server = (options.server as Socket['server']) ?? null;
+    this.on('newListener', onNewListener).on('error', this._tlsError);
+    configure(this, options);
+  } catch (error) {
+    binding.close(state.connection);
+    (socketOptions.handle as StreamHandle | undefined)?.close();
+    throw error;
+  }
+  if (!carrier) return void this.once('connect', attachOwnStream);
+  attachOwnStream.call(this);
+  runOver(this, carrier);
+  if (options.pauseOnConnect) this.readableFlowing = false;
+  else this.read(0);
+  return undefined;
+}, TLSSocketMembers);
