@@ -24,7 +24,7 @@ import {
   kStrictness,
   kUniqueHeaders,
   linesFor,
-  NAMES_FILE,
+  FOLLOWS_BODY_ENCODING,
 } from './outgoing_headers';
 
 export type Chunk = string | Uint8Array;
@@ -54,7 +54,7 @@ export const kRejectsBody: unique symbol = Symbol('kRejectNonStandardBodyWrites'
 /** Runs just before 'finish' is emitted, or just after. */
 export const kOnFinish: unique symbol = Symbol('kOnFinish');
 
-// Bits of `kProgress`, beside `NAMES_FILE`.
+// Bits of `kProgress`, beside `FOLLOWS_BODY_ENCODING`.
 const NEEDS_DRAIN = 1 << 0;
 const FLUSHED = 1 << 1;
 
@@ -161,9 +161,8 @@ function enforceLength(message: OutgoingMessage, added: number, isEnd: boolean):
 
 const sizeLine = (size: number): string => `${size.toString(16)}\r\n`;
 
-/** As on Node, a head that leaves together with UTF-8 text is UTF-8 too, unless it names a file. */
 const headJoins = (message: OutgoingMessage, id: number | undefined): boolean =>
-  id === LATIN1 || (id === UTF8 && (message[kProgress] & NAMES_FILE) === 0);
+  id === UTF8 && (message[kProgress] & FOLLOWS_BODY_ENCODING) !== 0;
 
 function sendBody(
   message: OutgoingMessage,
@@ -204,7 +203,7 @@ function sendDirectly(
       id === LATIN1,
       `\r\n${ending}`,
     );
-  } else if (id === UTF8 && body.length > 0 && headJoins(message, id)) {
+  } else if (body.length > 0 && headJoins(message, id)) {
     sink.sendWhole(message, '', head + body, false, ending);
   } else {
     sink.sendWhole(message, head, body, id === LATIN1, ending);
@@ -350,7 +349,7 @@ class OutgoingMessageMembers extends Stream {
 
   _storeHeader(startLine: string, headers?: object | null): void {
     const decided = buildHead(this, startLine, headers);
-    this[kProgress] |= decided & NAMES_FILE;
+    this[kProgress] |= decided & FOLLOWS_BODY_ENCODING;
     this._headerSent = false;
     if ((decided & EXPECTS) !== 0) this._send('');
   }
@@ -444,9 +443,9 @@ class OutgoingMessageMembers extends Stream {
     if (this._headerSent || !this._header) return this._writeRaw(data, encoding, callback);
     this._headerSent = true;
     if (data === '') return this._writeRaw(this._header, 'latin1', callback);
-    if (typeof data === 'string' && headJoins(this, encodingId(encoding))) {
-      return this._writeRaw(this._header + data, encoding, callback);
-    }
+    const id = typeof data === 'string' ? encodingId(encoding) : undefined;
+    const isAlike = id === LATIN1 || (id === UTF8 && !/[\x80-\xff]/.test(this._header));
+    if (isAlike || headJoins(this, id)) return this._writeRaw(this._header + data, encoding, callback);
     this._writeRaw(this._header, 'latin1');
     return this._writeRaw(data, encoding, callback);
   }

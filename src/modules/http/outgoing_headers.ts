@@ -28,7 +28,7 @@ const OMITS_ENCODING = 1 << 11;
 const IS_LAST = 1 << 12;
 export const EXPECTS = 1 << 13;
 const PROMISES_TRAILERS = 1 << 14;
-export const NAMES_FILE = 1 << 15;
+export const FOLLOWS_BODY_ENCODING = 1 << 15;
 
 const nameAt = (list: HeaderList, at: number) => list[at] as HeaderName;
 

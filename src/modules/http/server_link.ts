@@ -1,6 +1,5 @@
 // The transport under a server's connection. It begins as a bare native stream where it can, and
 // makes a net.Socket only when a script asks for one or something out of the ordinary happens.
-import { gather } from '#binding/net';
 import { plainError } from '#internal/errors';
 import { END, IDLE, kOnEvent, type StreamHandle } from '#net/handle';
 import { socketFor } from '#net/server';
@@ -64,6 +63,8 @@ export abstract class ServerLink {
   declare handle: StreamHandle | null;
   declare madeSocket: HttpSocket | null;
   declare timeout: number;
+  /** A bare connection leaves the native timer running through a request, and ignores it. */
+  declare nativeTimeout: number;
   declare isPaused: boolean;
   declare isClosed: boolean;
 
@@ -72,7 +73,7 @@ export abstract class ServerLink {
     this.parser = createParser(true, server);
     this.handle = null;
     this.madeSocket = null;
-    this.timeout = 0;
+    this.timeout = this.nativeTimeout = 0;
     this.isPaused = false;
     this.isClosed = false;
   }
@@ -128,6 +129,7 @@ export abstract class ServerLink {
     socket[kState].nativeReader = this;
     if (this.isPaused) socket.pause();
     if (this.timeout > 0) socket.timeout = this.timeout;
+else this.handle?.setTimeout(0);
     this.adopt(socket);
     this.onSocketMade(socket);
     return socket;
@@ -135,6 +137,7 @@ export abstract class ServerLink {
 
   /** Only a bare connection gets these. */
   [kOnEvent](event: number, value: unknown): void {
+    if (event === IDLE && this.timeout === 0) return;
     const isQuiet =
       event === END ? !value : event === IDLE && this.server.listenerCount('timeout') === 0;
     if (isQuiet && this.parser.isIdle()) this.destroy();
@@ -183,7 +186,10 @@ export abstract class ServerLink {
   setTimeout(milliseconds: number): void {
     this.timeout = milliseconds;
     if (this.madeSocket) this.madeSocket.setTimeout?.(milliseconds);
-    else this.handle?.setTimeout(milliseconds);
+    else if (milliseconds !== 0 && milliseconds !== this.nativeTimeout) {
+      this.nativeTimeout = milliseconds;
+      this.handle?.setTimeout(milliseconds);
+    }
   }
 
   get highWaterMark(): number {
@@ -201,10 +207,7 @@ export abstract class ServerLink {
   writeDirectly(before: string, body: Chunk, isLatin1: boolean, after: string): boolean {
     const handle = this.handle as StreamHandle;
     try {
-      if (before !== '') gather(before, true);
-      if (after === '') return handle.write(body, isLatin1) === 0;
-      gather(body, isLatin1);
-      return handle.write(after, true) === 0;
+      return handle.writeFramed(before, body, isLatin1, after) === 0;
     } catch (error) {
       this.socket.destroy(error);
       return false;

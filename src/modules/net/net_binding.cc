@@ -183,6 +183,7 @@ constexpr js::Member kMembers[] = {
     js::method<&StreamHandle::set_reading>("setReading"),
     js::method<&StreamHandle::set_read_limit>("setReadLimit"),
     js::method<&StreamHandle::write>("write"),
+    js::method<&StreamHandle::write_framed>("writeFramed"),
     js::method<&StreamHandle::write_with_descriptor>("writeWithDescriptor"),
     js::method<&StreamHandle::accept_descriptors>("acceptDescriptors"),
     js::method<&StreamHandle::take_descriptor>("takeDescriptor"),

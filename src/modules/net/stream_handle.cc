@@ -48,6 +48,15 @@ Result<double> StreamHandle::write(Realm& realm, js::Value data, bool is_latin1)
   return outbox.send_to(stream(realm));
 }
 
+Result<double> StreamHandle::write_framed(Realm& realm, js::Value before, js::Value data,
+                                          bool is_latin1, js::Value after) const {
+  auto& outbox = realm.state<Outbox>();
+  outbox.add(before, true);
+  outbox.add(data, is_latin1);
+  outbox.add(after, true);
+  return outbox.send_to(stream(realm));
+}
+
 Result<double> StreamHandle::write_with_descriptor(Realm& realm, js::Value data, int fd) const {
   io::FdStream* found = fd_stream(realm);
   Result<Fd> copy = io::duplicate(fd);

@@ -33,6 +33,9 @@ class StreamHandle final : public js::Wrapped {
 
   // Sends what `gather` has collected and then `data`. Returns how many bytes are still queued.
   Result<double> write(Realm& realm, js::Value data, bool is_latin1) const;
+  // The same for `data` between two pieces of Latin-1 text.
+  Result<double> write_framed(Realm& realm, js::Value before, js::Value data, bool is_latin1,
+                              js::Value after) const;
   // Sends a copy of the descriptor `fd` too. `data` must not be empty.
   Result<double> write_with_descriptor(Realm& realm, js::Value data, int fd) const;
   void accept_descriptors(Realm& realm) const;

@@ -3,6 +3,7 @@
 #include <array>
 #include <charconv>
 #include <cstdio>
+#include <cstring>
 
 #include "base/clock.h"
 #include "protocols/http1/grammar.h"
@@ -15,6 +16,7 @@ struct Present {
   bool connection = false;
   bool length = false;
   bool encoding = false;
+  bool file_name = false;
 };
 
 std::string_view date_line() {
@@ -39,6 +41,16 @@ std::string_view date_line() {
 void append_number(std::string& text, uint64_t number) {
   std::array<char, 20> digits;
   text.append(digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr);
+}
+
+bool is_ascii(std::string_view text) {
+  uint64_t seen = 0;
+  for (uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
+    std::memcpy(&word, text.data(), sizeof word);
+    seen |= word;
+  }
+  for (const uint8_t byte : text) seen |= byte;
+  return (seen & 0x8080808080808080) == 0;
 }
 
 Present survey(std::string_view head, uint32_t& flags) {
@@ -71,7 +83,7 @@ Present survey(std::string_view head, uint32_t& flags) {
     } else if (is("trailer")) {
       flags |= kPromisesTrailers;
     } else if (is("content-disposition")) {
-      flags |= kNamesFile;
+      present.file_name = true;
     }
   }
   return present;
@@ -120,6 +132,7 @@ void add_framing(std::string& head, HeadFacts& facts) {
 uint32_t complete_head(std::string& head, HeadFacts facts) {
   uint32_t& flags = facts.flags;
   const Present present = survey(head, flags);
+  if (!present.file_name && !is_ascii(head)) flags |= kFollowsBodyEncoding;
   if ((flags & kSendsDate) != 0) head.append(date_line());
   // A peer may or may not wait for the last chunk of a message that cannot have a body.
   if ((flags & kIsChunked) != 0 && (flags & kForbidsChunks) != 0)

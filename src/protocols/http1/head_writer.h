@@ -26,7 +26,9 @@ enum Outgoing : uint32_t {
   kIsLast = 1 << 12,
   kExpects = 1 << 13,
   kPromisesTrailers = 1 << 14,
-  kNamesFile = 1 << 15,
+  // As on Node, a head that leaves together with UTF-8 text is UTF-8 too, unless it names a file.
+  // This is set only where that makes a difference.
+  kFollowsBodyEncoding = 1 << 15,
 };
 
 struct HeadFacts {
