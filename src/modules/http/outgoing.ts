@@ -1,4 +1,5 @@
 // OutgoingMessage: frames a body, and writes it to a socket or keeps it until there is one.
+import { gather } from '#binding/net';
 import { encodingId, LATIN1, UTF8 } from '#buffer/encodings';
 import { Buffer } from '#buffer/index';
 import { callableClass } from '#internal/callable_class';
@@ -35,7 +36,9 @@ export interface MessageSink {
   readonly socket: HttpSocket;
   /** Whether nothing stands between a write and the native stream. */
   readonly isDirect: boolean;
-  /** Sends a whole message at once, and calls `settle` for it afterwards. */
+  /** Whether it is open, and has no Socket yet. */
+  readonly isBare: boolean;
+  /** Sends what `gather` holds and the rest of a message, and calls `settle` afterwards. */
   sendWhole(
     message: OutgoingMessage,
     before: string,
@@ -181,6 +184,26 @@ function sendBody(
   return message._send('\r\n', 'latin1', callback);
 }
 
+function sendHeld(message: OutgoingMessage): void {
+  if (message.outputSize > 0) void message.socket; // A new Socket is given what was held.
+}
+
+/** Keeps a small write until the next tick: a message that ends before then needs no Socket. */
+function holdBack(message: OutgoingMessage, data: Chunk, encoding?: string | null): boolean {
+  const id = typeof data === 'string' ? encodingId(encoding) : UTF8;
+  const size = message.outputSize + data.length;
+  if ((id !== UTF8 && id !== LATIN1) || size >= message[kHighWaterMark]) return false;
+  if (message.outputSize === 0) nextTick(sendHeld, message);
+  if (data.length > 0) streamingOf(message).writes.push({ data, encoding: id === UTF8 ? 'utf8' : 'latin1', callback: null });
+  message.outputSize = size;
+  return true;
+}
+
+function gatherHeld(message: OutgoingMessage): void {
+  for (const { data, encoding } of message.outputData.splice(0)) gather(data, encoding === 'latin1');
+  message.outputSize = 0;
+}
+
 function sendDirectly(
   message: OutgoingMessage,
   sink: MessageSink,
@@ -193,8 +216,9 @@ function sendDirectly(
     typeof chunk === 'string' && id !== UTF8 && id !== LATIN1
       ? Buffer.from(chunk, encoding)
       : chunk;
-  const head = message._header as string;
+  const head = message._headerSent ? '' : (message._header as string);
   message._headerSent = true;
+  if (message.outputSize > 0) gatherHeld(message);
   if (message.chunkedEncoding && body.length > 0) {
     sink.sendWhole(
       message,
@@ -385,7 +409,7 @@ class OutgoingMessageMembers extends Stream {
       if (typeof callback === 'function') nextTick(callback);
       return true;
     }
-    const { socket } = this;
+    const socket = this[kSink]?.isBare ? null : this.socket;
     if (socket && !socket.writableCorked) {
       socket.cork();
       nextTick(uncork, socket);
@@ -424,8 +448,7 @@ class OutgoingMessageMembers extends Stream {
 
     const ending = this._hasBody && this.chunkedEncoding ? `0\r\n${this._trailer}\r\n` : '';
     const sink = this[kSink];
-    const isDirect =
-      sink?.isDirect && !this._headerSent && this.outputSize === 0 && this._send === send;
+    const isDirect = sink?.isDirect && (this.outputSize === 0 || sink.isBare) && this._send === send;
     if (isDirect) sendDirectly(this, sink, chunk, encoding, ending);
     else sendThroughSocket(this, chunk, encoding, ending);
     this.finished = true;
@@ -451,6 +474,7 @@ class OutgoingMessageMembers extends Stream {
   }
 
   _writeRaw(data: Chunk, encoding?: string | null, callback?: Done | null): boolean {
+    if (this[kSink]?.isBare && !callback && holdBack(this, data, encoding)) return true;
     const { socket } = this;
     if (socket?.destroyed) return false;
     if (isOnSocket(this, socket) && socket.writable) {

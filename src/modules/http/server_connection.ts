@@ -220,7 +220,9 @@ export class ServerConnection extends ServerLink {
 
   onSocketMade(socket: HttpSocket): void {
     socket._httpMessage = this.active;
-    if (this.active !== null) this.active[kSocket] = socket;
+    if (this.active === null) return;
+    this.active[kSocket] = socket;
+    this.active._flushOutput(socket);
   }
 
   sendWhole(

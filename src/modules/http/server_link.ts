@@ -196,6 +196,10 @@ else this.handle?.setTimeout(0);
     return this.madeSocket?.readableHighWaterMark ?? this.server.highWaterMark;
   }
 
+  get isBare(): boolean {
+    return this.madeSocket === null && !this.isClosed;
+  }
+
   get isDirect(): boolean {
     const socket = this.madeSocket;
     if (socket === null) return !this.isClosed;
