@@ -117,7 +117,8 @@ void FdStream::on_readable() {
   }
 }
 
-// The C library's `recv` and `send` are cancellation points, which costs two atomic operations each.
+// The C library's `recv` and `send` are cancellation points, which costs two atomic operations
+// each.
 ssize_t FdStream::receive(ByteSpan into) {
   if (!is_socket_) return read(fd_.get(), into.data(), into.size());
   if (accepts_descriptors_) return receive_with_descriptors(into);
@@ -158,7 +159,8 @@ Result<size_t> FdStream::send(std::span<iovec> vectors, int attached) {
   const ssize_t size = retry_interrupted([&] {
     if (!is_socket_) return writev(fd_.get(), vectors.data(), static_cast<int>(vectors.size()));
     if (vectors.size() == 1 && attached < 0) {
-      return syscall(SYS_sendto, fd_.get(), vectors[0].iov_base, vectors[0].iov_len, kFlags, nullptr, 0);
+      return syscall(SYS_sendto, fd_.get(), vectors[0].iov_base, vectors[0].iov_len, kFlags,
+                     nullptr, 0);
     }
     alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof attached)> control{};
     msghdr message{.msg_iov = vectors.data(), .msg_iovlen = vectors.size()};

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <random>
 
 #include "protocols/http1/parser.h"
@@ -60,13 +61,17 @@ class Messages {
   explicit Messages(unsigned seed) : random_(seed) {}
 
   std::string next(bool is_request) {
-    std::string text = is_request ? pick({"GET / HTTP/1.1", "POST /a?b=c HTTP/1.1", "\r\nPUT  * HTTP/1.1"})
-                                  : pick({"HTTP/1.1 200 OK", "HTTP/1.1 404", "HTTP/1.1 500 A b"});
+    std::string text = is_request
+                           ? pick({"GET / HTTP/1.1", "POST /a?b=c HTTP/1.1", "\r\nPUT  * HTTP/1.1"})
+                           : pick({"HTTP/1.1 200 OK", "HTTP/1.1 404", "HTTP/1.1 500 A b"});
     text += "\r\n";
     for (size_t count = below(4); count > 0; --count) {
-      text += pick({"Host: a", "X-Empty:", "x-pad: \t b c ", "Connection: a b, keep-alive", "A:\xe9"}) + "\r\n";
+      text +=
+          pick({"Host: a", "X-Empty:", "x-pad: \t b c ", "Connection: a b, keep-alive", "A:\xe9"}) +
+          "\r\n";
     }
-    if (below(2) == 0) return text + pick({"Content-Length: 0\r\n\r\n", "Content-Length: 5\r\n\r\n\r\n\r\nb"});
+    if (below(2) == 0)
+      return text + pick({"Content-Length: 0\r\n\r\n", "Content-Length: 5\r\n\r\n\r\n\r\nb"});
     text += "Transfer-Encoding: " + pick({"chunked", "gzip, CHUNKED"}) + "\r\n\r\n";
     for (size_t count = below(3); count > 0; --count) {
       text += pick({"1\r\n\n\r\n", "00A;a=\"b;\"\r\n0123456789\r\n"});
@@ -76,12 +81,15 @@ class Messages {
 
   std::string damage(std::string text) {
     const size_t at = below(text.size());
-    return text.replace(at, below(2), pick({"", "\r", "\n", " ", "\t", ":", ";", "0", "\x01", "\r\n", "\r\n "}));
+    return text.replace(at, below(2),
+                        pick({"", "\r", "\n", " ", "\t", ":", ";", "0", "\x01", "\r\n", "\r\n "}));
   }
 
  private:
   size_t below(size_t limit) { return random_() % limit; }
-  std::string pick(std::initializer_list<const char*> choices) { return choices.begin()[below(choices.size())]; }
+  std::string pick(std::initializer_list<const char*> choices) {
+    return choices.begin()[below(choices.size())];
+  }
 
   std::mt19937 random_;
 };
@@ -103,7 +111,8 @@ TEST(Http1Parser, DamagedMessagesReadTheSameHoweverTheyAreSplit) {
   for (int round = 0; round < 1500; ++round) {
     const bool requests = round % 2 == 0;
     const Limits limits{.strictness = static_cast<Strictness>(round % 3)};
-    ASSERT_NO_FATAL_FAILURE(expect_same_however_split(messages.damage(messages.next(requests)), requests, limits))
+    ASSERT_NO_FATAL_FAILURE(
+        expect_same_however_split(messages.damage(messages.next(requests)), requests, limits))
         << "strictness " << round % 3;
   }
 }

@@ -126,7 +126,8 @@ class IncomingMessageMembers extends Readable {
   }
 
   get headers(): Headers {
-    this[kHeaders] ??= unpackMerged(this[kPacked] ?? '', this.joinDuplicateHeaders);
+    if (this[kHeaders] === null && !isMessage(this)) return {};
+    this[kHeaders] ??= unpackMerged(this[kPacked], this.joinDuplicateHeaders);
     return this[kHeaders];
   }
   set headers(headers: Headers) {
@@ -134,6 +135,7 @@ class IncomingMessageMembers extends Readable {
   }
 
   get signal(): unknown {
+    if (!isMessage(this)) return undefined;
     const rest = restOf(this);
     if (rest.aborter === undefined) {
       rest.aborter = new (require('#abort/index').AbortController)();
@@ -186,6 +188,7 @@ class IncomingMessageMembers extends Readable {
     if (isWatched(this) || !this.complete) {
       if (this.listenerCount('data') > 0) this.removeAllListeners('data');
       this.resume();
+      if (this.complete) this.read(0);
     }
     this._dumped = true;
   }
@@ -213,8 +216,25 @@ export type IncomingMessage = IncomingMessageMembers;
 
 const { prototype } = IncomingMessageMembers;
 
+// As in an outgoing message, these have no slot until they change.
+Object.assign(prototype, {
+  [kStream]: null,
+  [kHeaders]: null,
+  [kRest]: null,
+  [kSocket]: undefined,
+  joinDuplicateHeaders: false,
+  aborted: false,
+  statusCode: null,
+  statusMessage: null,
+  _consuming: false,
+  _dumped: false,
+});
+
+/** A prototype must not remember what is made on demand, or its messages would share it. */
+const isMessage = (object: IncomingMessage): boolean => object[kPacked] !== undefined;
+
 const MADE_ON_DEMAND = {
-  rawHeaders: (message: IncomingMessage) => unpackRaw(message[kPacked] ?? ''),
+  rawHeaders: (message: IncomingMessage) => unpackRaw(message[kPacked]),
   headersDistinct: (message: IncomingMessage) => distinctOf(message.rawHeaders),
   rawTrailers: (message: IncomingMessage) => unpackRaw(restOf(message).packedTrailers),
   trailers: (message: IncomingMessage) =>
@@ -225,7 +245,7 @@ for (const name of Object.keys(MADE_ON_DEMAND) as Array<keyof typeof MADE_ON_DEM
   Object.defineProperty(prototype, name, {
     configurable: true,
     get(this: IncomingMessage) {
-      if (this[kPacked] === undefined) return undefined; // A prototype must not remember any.
+      if (!isMessage(this)) return undefined;
       const rest = restOf(this);
       rest[name] ??= MADE_ON_DEMAND[name](this) as never;
       return rest[name];
@@ -240,8 +260,7 @@ Object.defineProperties(prototype, {
   _readableState: {
     configurable: true,
     get(this: IncomingMessage) {
-      const state = this[kStream];
-      return state === null ? makeStream(this) : state;
+      return this[kStream] ?? (isMessage(this) ? makeStream(this) : undefined);
     },
     set(this: IncomingMessage, state: ReadableState) {
       this[kStream] = state;
@@ -268,24 +287,14 @@ export const IncomingMessage = callableClass(function IncomingMessage(
   socket?: Socket,
 ) {
   this._events = undefined as never;
-  this._eventsCount = 0;
   this.httpVersionMajor = null;
   this.httpVersionMinor = null;
   this.httpVersion = null;
   this.complete = false;
-  this.joinDuplicateHeaders = false;
-  this.aborted = false;
   this.upgrade = null;
   this.url = '';
   this.method = null;
-  this.statusCode = null;
-  this.statusMessage = null;
-  this._consuming = false;
-  this._dumped = false;
   this[kSource] = null;
-  this[kSocket] = socket;
-  this[kStream] = null;
   this[kPacked] = '';
-  this[kHeaders] = null;
-  this[kRest] = null;
+  if (socket !== undefined) this[kSocket] = socket;
 }, IncomingMessageMembers);

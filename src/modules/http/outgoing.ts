@@ -1,7 +1,4 @@
 // OutgoingMessage: frames a body, and writes it to a socket or keeps it until there is one.
-import { gather } from '#binding/net';
-import { encodingId, LATIN1, UTF8 } from '#buffer/encodings';
-import { Buffer } from '#buffer/index';
 import { callableClass } from '#internal/callable_class';
 import { invalidArgType, methodNotImplemented, plainError } from '#internal/errors';
 import { nextTick } from '#internal/ticks';
@@ -17,6 +14,23 @@ import { Stream } from '#stream/legacy';
 import { getDefaultHighWaterMark } from '#stream/state';
 import { hasInvalidChar, headerName, invalidChar } from './header_checks';
 import {
+  type Chunk,
+  canSendDirectly,
+  enforceLength,
+  FLUSHED,
+  hold,
+  joinsHead,
+  kProgress,
+  kStreaming,
+  NEEDS_DRAIN,
+  type Streaming,
+  sendDirectly,
+  sendHeld,
+  sizeOf,
+  streamingOf,
+  type Write,
+} from './outgoing_body';
+import {
   buildHead,
   EXPECTS,
   type HeaderList,
@@ -28,7 +42,6 @@ import {
   FOLLOWS_BODY_ENCODING,
 } from './outgoing_headers';
 
-export type Chunk = string | Uint8Array;
 export type HttpSocket = Socket & { _httpMessage?: OutgoingMessage | null; parser?: unknown };
 
 /** A server's connection, while it is this message's turn on it. It may have no Socket yet. */
@@ -50,40 +63,14 @@ export interface MessageSink {
 
 export const kSink: unique symbol = Symbol('kSink');
 export const kSocket: unique symbol = Symbol('kSocket');
-export const kProgress: unique symbol = Symbol('kProgress');
-export const kStreaming: unique symbol = Symbol('kStreaming');
 export const kHighWaterMark: unique symbol = Symbol('kHighWaterMark');
 export const kRejectsBody: unique symbol = Symbol('kRejectNonStandardBodyWrites');
 /** Runs just before 'finish' is emitted, or just after. */
 export const kOnFinish: unique symbol = Symbol('kOnFinish');
 
-// Bits of `kProgress`, beside `FOLLOWS_BODY_ENCODING`.
-const NEEDS_DRAIN = 1 << 0;
-const FLUSHED = 1 << 1;
-
-interface Write {
-  data: Chunk;
-  encoding: string | null | undefined;
-  callback: Done | null | undefined;
-}
-
-/** What a message needs only if it is not sent in one go. */
-class Streaming {
-  writes: Write[] = [];
-  corks = 0;
-  bodySize = 0;
-  failure: Error | null = null;
-  endCallbacks: Done[] = [];
-}
-
-function streamingOf(message: OutgoingMessage): Streaming {
-  message[kStreaming] ??= new Streaming();
-  return message[kStreaming];
-}
-
 const isOnSocket = (message: OutgoingMessage, socket: HttpSocket | null): socket is HttpSocket =>
   socket != null && socket._httpMessage === message;
-const uncork = (socket: Socket) => socket.uncork();
+const uncork = (message: OutgoingMessage) => message.uncork();
 
 export function emitDrain(message: OutgoingMessage): void {
   if (message.finished || (message[kProgress] & NEEDS_DRAIN) === 0) return;
@@ -132,9 +119,6 @@ function checkChunk(chunk: unknown): asserts chunk is Chunk {
   }
 }
 
-const sizeOf = (chunk: Chunk, encoding?: string | null): number =>
-  typeof chunk === 'string' ? Buffer.byteLength(chunk, encoding as string) : chunk.byteLength;
-
 /** Says whether a body may be sent. */
 function admitBody(message: OutgoingMessage): boolean {
   if (message._hasBody) return true;
@@ -145,95 +129,6 @@ function admitBody(message: OutgoingMessage): boolean {
   );
 }
 
-function enforceLength(message: OutgoingMessage, added: number, isEnd: boolean): void {
-  const streaming = streamingOf(message);
-  const promised = Number(/\r\ncontent-length: *(\d+)/i.exec(message._header ?? '')?.[1]);
-  const size = streaming.bodySize + added;
-  if (
-    message._hasBody &&
-    !message.chunkedEncoding &&
-    (size > promised || (isEnd && size < promised))
-  ) {
-    throw plainError(
-      'ERR_HTTP_CONTENT_LENGTH_MISMATCH',
-      `Response body's content-length of ${size} byte(s) does not match the content-length of ${promised} byte(s) set in header`,
-    );
-  }
-  streaming.bodySize = size;
-}
-
-const sizeLine = (size: number): string => `${size.toString(16)}\r\n`;
-
-const headJoins = (message: OutgoingMessage, id: number | undefined): boolean =>
-  id === UTF8 && (message[kProgress] & FOLLOWS_BODY_ENCODING) !== 0;
-
-function sendBody(
-  message: OutgoingMessage,
-  chunk: Chunk,
-  encoding?: string | null,
-  callback?: Done,
-): boolean {
-  if (!message.chunkedEncoding || chunk.length === 0)
-    return message._send(chunk, encoding, callback);
-  const size = sizeLine(sizeOf(chunk, encoding));
-  if (message._headerSent && typeof chunk === 'string' && encodingId(encoding) === UTF8) {
-    return message._send(`${size}${chunk}\r\n`, 'utf8', callback);
-  }
-  message._send(size, 'latin1');
-  message._send(chunk, encoding);
-  return message._send('\r\n', 'latin1', callback);
-}
-
-function sendHeld(message: OutgoingMessage): void {
-  if (message.outputSize > 0) void message.socket; // A new Socket is given what was held.
-}
-
-/** Keeps a small write until the next tick: a message that ends before then needs no Socket. */
-function holdBack(message: OutgoingMessage, data: Chunk, encoding?: string | null): boolean {
-  const id = typeof data === 'string' ? encodingId(encoding) : UTF8;
-  const size = message.outputSize + data.length;
-  if ((id !== UTF8 && id !== LATIN1) || size >= message[kHighWaterMark]) return false;
-  if (message.outputSize === 0) nextTick(sendHeld, message);
-  if (data.length > 0) streamingOf(message).writes.push({ data, encoding: id === UTF8 ? 'utf8' : 'latin1', callback: null });
-  message.outputSize = size;
-  return true;
-}
-
-function gatherHeld(message: OutgoingMessage): void {
-  for (const { data, encoding } of message.outputData.splice(0)) gather(data, encoding === 'latin1');
-  message.outputSize = 0;
-}
-
-function sendDirectly(
-  message: OutgoingMessage,
-  sink: MessageSink,
-  chunk: Chunk,
-  encoding: string | undefined,
-  ending: string,
-): void {
-  const id = typeof chunk === 'string' ? encodingId(encoding) : undefined;
-  const body =
-    typeof chunk === 'string' && id !== UTF8 && id !== LATIN1
-      ? Buffer.from(chunk, encoding)
-      : chunk;
-  const head = message._headerSent ? '' : (message._header as string);
-  message._headerSent = true;
-  if (message.outputSize > 0) gatherHeld(message);
-  if (message.chunkedEncoding && body.length > 0) {
-    sink.sendWhole(
-      message,
-      head + sizeLine(sizeOf(body, encoding)),
-      body,
-      id === LATIN1,
-      `\r\n${ending}`,
-    );
-  } else if (body.length > 0 && headJoins(message, id)) {
-    sink.sendWhole(message, '', head + body, false, ending);
-  } else {
-    sink.sendWhole(message, head, body, id === LATIN1, ending);
-  }
-}
-
 function sendThroughSocket(
   message: OutgoingMessage,
   chunk: Chunk,
@@ -242,9 +137,9 @@ function sendThroughSocket(
 ): void {
   const { socket } = message;
   socket?.cork();
-  if (chunk.length > 0) sendBody(message, chunk, encoding);
+  if (chunk.length > 0) hold(message, chunk, encoding);
+  sendHeld(message);
   message._send(ending, 'latin1', (error) => settle(message, error));
-  if (message[kStreaming]) message[kStreaming].corks = 0;
   for (let corks = socket ? socket.writableCorked || 1 : 0; corks > 0; corks--) socket?.uncork();
 }
 
@@ -304,7 +199,7 @@ class OutgoingMessageMembers extends Stream {
     this.socket = socket;
   }
   get outputData(): Write[] {
-    return this[kStreaming] === undefined ? [] : streamingOf(this).writes;
+    return Object.hasOwn(this, kProgress) ? streamingOf(this).writes : [];
   }
   set outputData(writes: Write[]) {
     streamingOf(this).writes = writes;
@@ -331,7 +226,9 @@ class OutgoingMessageMembers extends Stream {
     return false;
   }
   get writableLength(): number {
-    return this.outputSize + (this[kSocket]?.writableLength ?? 0);
+    return (
+      this.outputSize + (this[kStreaming]?.heldSize ?? 0) + (this[kSocket]?.writableLength ?? 0)
+    );
   }
   get writableHighWaterMark(): number {
     return this[kSocket]?.writableHighWaterMark ?? this[kHighWaterMark];
@@ -341,14 +238,18 @@ class OutgoingMessageMembers extends Stream {
   }
 
   cork(): void {
-    this.socket?.cork();
+    this[kSocket]?.cork();
     streamingOf(this).corks++;
   }
 
   uncork(): void {
     if (this.writableCorked === 0) return;
-    streamingOf(this).corks--;
-    this.socket?.uncork();
+    const streaming = streamingOf(this);
+    const hasRoom = streaming.corks === 1 && streaming.held.length > 0 && sendHeld(this);
+    streaming.corks--;
+    this[kSocket]?.uncork();
+    // The socket, which counts text in characters, saw no reason to ask for a pause.
+    if (hasRoom && this.writableNeedDrain) nextTick(emitDrain, this);
   }
 
   setTimeout(milliseconds: number, callback?: AnyFunction): this {
@@ -409,12 +310,21 @@ class OutgoingMessageMembers extends Stream {
       if (typeof callback === 'function') nextTick(callback);
       return true;
     }
-    const socket = this[kSink]?.isBare ? null : this.socket;
-    if (socket && !socket.writableCorked) {
-      socket.cork();
-      nextTick(uncork, socket);
+    // What is written in one tick leaves together.
+    const isBare = this[kSink]?.isBare;
+    if (isBare ? this.writableCorked === 0 : this[kSocket] && !this[kSocket].writableCorked) {
+      this.cork();
+      nextTick(uncork, this);
     }
-    if (sendBody(this, chunk, encoding, callback)) return true;
+    let hasRoom: boolean;
+    if (isBare || this.chunkedEncoding) {
+      hold(this, chunk, encoding, callback);
+      hasRoom =
+        this.writableCorked > 0 ? this.writableLength < this.writableHighWaterMark : sendHeld(this);
+    } else {
+      hasRoom = this._send(chunk, encoding, callback);
+    }
+    if (hasRoom) return true;
     this[kProgress] |= NEEDS_DRAIN;
     return false;
   }
@@ -448,7 +358,9 @@ class OutgoingMessageMembers extends Stream {
 
     const ending = this._hasBody && this.chunkedEncoding ? `0\r\n${this._trailer}\r\n` : '';
     const sink = this[kSink];
-    const isDirect = sink?.isDirect && (this.outputSize === 0 || sink.isBare) && this._send === send;
+    for (const streaming = this[kStreaming]; streaming?.corks; streaming.corks--)
+      this[kSocket]?.uncork();
+    const isDirect = sink != null && this._send === send && canSendDirectly(this, sink);
     if (isDirect) sendDirectly(this, sink, chunk, encoding, ending);
     else sendThroughSocket(this, chunk, encoding, ending);
     this.finished = true;
@@ -466,15 +378,13 @@ class OutgoingMessageMembers extends Stream {
     if (this._headerSent || !this._header) return this._writeRaw(data, encoding, callback);
     this._headerSent = true;
     if (data === '') return this._writeRaw(this._header, 'latin1', callback);
-    const id = typeof data === 'string' ? encodingId(encoding) : undefined;
-    const isAlike = id === LATIN1 || (id === UTF8 && !/[\x80-\xff]/.test(this._header));
-    if (isAlike || headJoins(this, id)) return this._writeRaw(this._header + data, encoding, callback);
+    if (joinsHead(this, data, encoding))
+      return this._writeRaw(this._header + data, encoding, callback);
     this._writeRaw(this._header, 'latin1');
     return this._writeRaw(data, encoding, callback);
   }
 
   _writeRaw(data: Chunk, encoding?: string | null, callback?: Done | null): boolean {
-    if (this[kSink]?.isBare && !callback && holdBack(this, data, encoding)) return true;
     const { socket } = this;
     if (socket?.destroyed) return false;
     if (isOnSocket(this, socket) && socket.writable) {
@@ -524,13 +434,28 @@ type HeaderMethods = { [Name in keyof typeof headerMethods]: AnyFunction };
 interface OutgoingMessageMembers extends HeaderMethods {}
 export type OutgoingMessage = OutgoingMessageMembers;
 
+const USUAL_HIGH_WATER_MARK = 64 * 1024;
 const { _send: send } = OutgoingMessageMembers.prototype;
 
-// What seldom changes is not worth a slot in every message.
+// What seldom changes has no slot in a message until it does: changing an object's prototype, as
+// frameworks do for each request, takes time for each property that it has.
 Object.assign(OutgoingMessageMembers.prototype, headerMethods, {
   [kStrictness]: 0,
   [kUniqueHeaders]: null,
   [kRejectsBody]: false,
+  [kSocket]: null,
+  [kStreaming]: null,
+  [kHighWaterMark]: USUAL_HIGH_WATER_MARK,
+  outputSize: 0,
+  destroyed: false,
+  chunkedEncoding: false,
+  useChunkedEncodingByDefault: true,
+  sendDate: false,
+  _last: false,
+  _closed: false,
+  _hasBody: true,
+  _headerSent: false,
+  _contentLength: null,
   writable: true,
   strictContentLength: false,
   maxRequestsOnConnectionReached: false,
@@ -552,26 +477,14 @@ export const OutgoingMessage = callableClass(function OutgoingMessage(
   options?: OutgoingOptions,
 ) {
   this._events = undefined as never;
-  this._eventsCount = 0;
-  this.outputSize = 0;
-  this.destroyed = false;
   this.finished = false;
-  this.chunkedEncoding = false;
   this.shouldKeepAlive = true;
-  this.useChunkedEncodingByDefault = true;
-  this.sendDate = false;
-  this._last = false;
-  this._closed = false;
-  this._hasBody = true;
   this._header = null;
-  this._headerSent = false;
-  this._contentLength = null;
   this._keepAliveTimeout = 0;
   this[kSink] = null;
-  this[kSocket] = null;
   this[kProgress] = 0;
-  this[kStreaming] = null;
   this[kHeaders] = null;
-  this[kHighWaterMark] = options?.highWaterMark ?? getDefaultHighWaterMark(false);
+  const mark = options?.highWaterMark ?? getDefaultHighWaterMark(false);
+  if (mark !== USUAL_HIGH_WATER_MARK) this[kHighWaterMark] = mark;
   if (options?.rejectNonStandardBodyWrites) this[kRejectsBody] = true;
 }, OutgoingMessageMembers);

@@ -152,6 +152,7 @@ class ServerResponseMembers extends OutgoingMessage {
 
 Object.assign(ServerResponseMembers.prototype, {
   statusCode: 200,
+  sendDate: true,
   statusMessage: undefined,
   _sent100: false,
   _expect_continue: false,
@@ -167,8 +168,6 @@ export const ServerResponse = callableClass(function ServerResponse(
   OutgoingMessage.call(this, options);
   this.req = request;
   this.statusCode = 200;
-  this.statusMessage = undefined;
-  this.sendDate = true;
   this[kConnection] = null;
   if (request.method === 'HEAD') this._hasBody = false;
   if ((request.httpVersionMajor as number) < 1 || (request.httpVersionMinor as number) < 1) {

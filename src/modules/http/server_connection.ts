@@ -15,17 +15,16 @@ import {
   kSource,
 } from './incoming';
 import {
-  type Chunk,
   emitClose,
   emitDrain,
   type HttpSocket,
   kHighWaterMark,
   kRejectsBody,
   kSink,
-  kSocket,
   type OutgoingMessage,
   settle,
 } from './outgoing';
+import { type Chunk, sendHeld } from './outgoing_body';
 import { kStrictness, kUniqueHeaders } from './outgoing_headers';
 import {
   HAS_EXPECT,
@@ -142,7 +141,7 @@ export class ServerConnection extends ServerLink {
         ? new ServerResponse(request)
         : new Response(request, { highWaterMark });
     response[kConnection] = this;
-    response[kHighWaterMark] = highWaterMark;
+    if (response[kHighWaterMark] !== highWaterMark) response[kHighWaterMark] = highWaterMark;
     response._keepAliveTimeout = server.keepAliveTimeout;
     response.shouldKeepAlive = (summary & KEEPS_ALIVE) !== 0;
     if (server.rejectNonStandardBodyWrites) response[kRejectsBody] = true;
@@ -221,8 +220,9 @@ export class ServerConnection extends ServerLink {
   onSocketMade(socket: HttpSocket): void {
     socket._httpMessage = this.active;
     if (this.active === null) return;
-    this.active[kSocket] = socket;
-    this.active._flushOutput(socket);
+    this.active.socket = socket;
+    // On a socket, only a chunked body is held back.
+    if (!this.active.chunkedEncoding) sendHeld(this.active);
   }
 
   sendWhole(

@@ -4,7 +4,8 @@ import { plainError } from '#internal/errors';
 import { END, IDLE, kOnEvent, type StreamHandle } from '#net/handle';
 import { socketFor } from '#net/server';
 import { kState, Socket } from '#net/socket';
-import type { Chunk, HttpSocket } from './outgoing';
+import type { HttpSocket } from './outgoing';
+import type { Chunk } from './outgoing_body';
 import { createParser, feed, type MessageOwner, type Parser } from './parser';
 import type { Server } from './server';
 
@@ -129,7 +130,7 @@ export abstract class ServerLink {
     socket[kState].nativeReader = this;
     if (this.isPaused) socket.pause();
     if (this.timeout > 0) socket.timeout = this.timeout;
-else this.handle?.setTimeout(0);
+    else this.handle?.setTimeout(0);
     this.adopt(socket);
     this.onSocketMade(socket);
     return socket;

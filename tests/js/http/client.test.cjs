@@ -15,21 +15,36 @@ function answeredWith(text) {
 }
 
 test('requests share a socket, and each keeps its own async context', () =>
-  withServer({}, (req, res) => res.end(`${req.socket.remotePort}`), async (port) => {
-    const storage = new AsyncLocalStorage();
-    const agent = new http.Agent({ keepAlive: true, maxSockets: 1 });
-    const request = (resolve) =>
-      http.get({ host: '127.0.0.1', port, agent }, (res) => res.on('data', (data) => resolve([storage.getStore(), `${data}`])));
-    const seen = await Promise.all([1, 2, 3].map((n) => storage.run(n, () => new Promise(request))));
-    assert.deepEqual(seen, [1, 2, 3].map((n) => [n, seen[0][1]]));
-    agent.destroy();
-  }));
+  withServer(
+    {},
+    (req, res) => res.end(`${req.socket.remotePort}`),
+    async (port) => {
+      const storage = new AsyncLocalStorage();
+      const agent = new http.Agent({ keepAlive: true, maxSockets: 1 });
+      const request = (resolve) =>
+        http.get({ host: '127.0.0.1', port, agent }, (res) =>
+          res.on('data', (data) => resolve([storage.getStore(), `${data}`])),
+        );
+      const seen = await Promise.all(
+        [1, 2, 3].map((n) => storage.run(n, () => new Promise(request))),
+      );
+      assert.deepEqual(
+        seen,
+        [1, 2, 3].map((n) => [n, seen[0][1]]),
+      );
+      agent.destroy();
+    },
+  ));
 
 test('a large upload comes back unchanged', () =>
-  withServer({}, (req, res) => req.pipe(res), async (port) => {
-    const body = Buffer.alloc(3_000_001, 'abcdefg');
-    assert.ok((await ask(port, { method: 'POST' }, body)).body.equals(body));
-  }));
+  withServer(
+    {},
+    (req, res) => req.pipe(res),
+    async (port) => {
+      const body = Buffer.alloc(3_000_001, 'abcdefg');
+      assert.ok((await ask(port, { method: 'POST' }, body)).body.equals(body));
+    },
+  ));
 
 test('untidy responses are read', async () => {
   for (const text of [
@@ -42,17 +57,26 @@ test('untidy responses are read', async () => {
 });
 
 test('a response that is cut short, missing or malformed is an error', async () => {
-  await assert.rejects(answeredWith('HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\nhi'), { message: 'aborted' });
+  await assert.rejects(answeredWith('HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\nhi'), {
+    message: 'aborted',
+  });
   await assert.rejects(answeredWith(''), { message: 'socket hang up', code: 'ECONNRESET' });
   await assert.rejects(answeredWith('HTTP/1.1 20 OK\r\n\r\n'), { code: 'HPE_INVALID_STATUS' });
 });
 
 test('a pooled socket on which the server speaks out of turn is dropped', () =>
-  withServer({}, (_req, res) => res.end('real'), async (port, server) => {
-    const agent = new http.Agent({ keepAlive: true });
-    const [[accepted], first] = await Promise.all([once(server, 'connection'), ask(port, { agent })]);
-    accepted.write('HTTP/1.1 200 OK\r\nContent-Length: 4\r\n\r\nfake');
-    await once(first.req.socket, 'close');
-    assert.equal(`${(await ask(port, { agent })).body}`, 'real');
-    agent.destroy();
-  }));
+  withServer(
+    {},
+    (_req, res) => res.end('real'),
+    async (port, server) => {
+      const agent = new http.Agent({ keepAlive: true });
+      const [[accepted], first] = await Promise.all([
+        once(server, 'connection'),
+        ask(port, { agent }),
+      ]);
+      accepted.write('HTTP/1.1 200 OK\r\nContent-Length: 4\r\n\r\nfake');
+      await once(first.req.socket, 'close');
+      assert.equal(`${(await ask(port, { agent })).body}`, 'real');
+      agent.destroy();
+    },
+  ));

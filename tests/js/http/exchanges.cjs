@@ -24,7 +24,10 @@ async function talk(port, text) {
 
 /** Gives the response, with its `body` read. */
 async function ask(port, options = {}, body = undefined) {
-  const [response] = await once(http.request({ host: '127.0.0.1', port, ...options }).end(body), 'response');
+  const [response] = await once(
+    http.request({ host: '127.0.0.1', port, ...options }).end(body),
+    'response',
+  );
   return Object.assign(response, { body: Buffer.concat(await response.toArray()) });
 }
 

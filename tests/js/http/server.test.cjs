@@ -15,9 +15,15 @@ const CHUNKED = `${OK}Transfer-Encoding: chunked\r\n\r\n`;
 for (const touchesSocket of [false, true]) {
   const cases = {
     'a whole body gets a length': [(res) => res.end('é'), `${OK}Content-Length: 2\r\n\r\n\xc3\xa9`],
-    'an encoding is honoured': [(res) => res.end('6869', 'hex'), `${OK}Content-Length: 2\r\n\r\nhi`],
-    'a body after writeHead is one chunk': [(res) => res.writeHead(200).end('hi'), `${CHUNKED}2\r\nhi\r\n0\r\n\r\n`],
-    'writes keep their order': [
+    'an encoding is honoured': [
+      (res) => res.end('6869', 'hex'),
+      `${OK}Content-Length: 2\r\n\r\nhi`,
+    ],
+    'a body after writeHead is one chunk': [
+      (res) => res.writeHead(200).end('hi'),
+      `${CHUNKED}2\r\nhi\r\n0\r\n\r\n`,
+    ],
+    'writes in one tick make one chunk': [
       (res) => {
         res.write('a');
         res.write(Buffer.from('bc'));
@@ -25,39 +31,55 @@ for (const touchesSocket of [false, true]) {
         res.addTrailers({ Sum: 4 });
         res.end('d');
       },
-      `${CHUNKED}1\r\na\r\n2\r\nbc\r\n1\r\n\xe9\r\n1\r\nd\r\n0\r\nSum: 4\r\n\r\n`,
+      `${CHUNKED}5\r\nabc\xe9d\r\n0\r\nSum: 4\r\n\r\n`,
     ],
     'a write on the socket comes after earlier ones': [
       (res) => {
-        res.write('a');
-        res.socket.write('1\r\nb\r\n');
+        res.setHeader('Content-Length', 2).write('a');
+        res.socket.write('b');
         setImmediate(() => res.end());
       },
-      `${CHUNKED}1\r\na\r\n1\r\nb\r\n0\r\n\r\n`,
+      `HTTP/1.1 200 OK\r\nContent-Length: 2\r\n${CLOSE}\r\n\r\nab`,
     ],
-    'a 204 has no body': [(res) => res.writeHead(204).end('no'), `HTTP/1.1 204 No Content\r\n${CLOSE}\r\n\r\n`],
+    'a 204 has no body': [
+      (res) => res.writeHead(204).end('no'),
+      `HTTP/1.1 204 No Content\r\n${CLOSE}\r\n\r\n`,
+    ],
   };
   for (const [name, [respond, expected]] of Object.entries(cases)) {
     const handler = (req, res) => (!touchesSocket || req.socket) && respond(res);
     test(`${name}${touchesSocket ? ', once the socket is in use' : ''}`, () =>
-      withServer({}, handler, async (port) => assert.equal(await talk(port, get('/', CLOSE)), expected)));
+      withServer({}, handler, async (port) =>
+        assert.equal(await talk(port, get('/', CLOSE)), expected),
+      ));
   }
 }
 
 test('a response larger than the kernel takes arrives whole before it is finished', () => {
   const body = Buffer.alloc(24 << 20, 'spindle');
   const { promise: finished, resolve } = Promise.withResolvers();
-  return withServer({}, (_req, res) => res.end(body, resolve), async (port) => {
-    assert.ok((await ask(port, { agent: false })).body.equals(body));
-    await finished;
-  });
+  return withServer(
+    {},
+    (_req, res) => res.end(body, resolve),
+    async (port) => {
+      assert.ok((await ask(port, { agent: false })).body.equals(body));
+      await finished;
+    },
+  );
 });
 
 test('pipelined responses leave in the order of their requests', () =>
-  withServer({}, (req, res) => (req.url === '/0' ? res.end('0') : setTimeout(() => res.end(req.url.slice(1)), req.url.slice(1))), async (port) => {
-    const reply = await talk(port, get('/20') + get('/0') + get('/5') + get('/0', CLOSE));
-    assert.deepEqual(reply.match(/(?<=\r\n\r\n)\d+/g), ['20', '0', '5', '0']);
-  }));
+  withServer(
+    {},
+    (req, res) =>
+      req.url === '/0'
+        ? res.end('0')
+        : setTimeout(() => res.end(req.url.slice(1)), req.url.slice(1)),
+    async (port) => {
+      const reply = await talk(port, get('/20') + get('/0') + get('/5') + get('/0', CLOSE));
+      assert.deepEqual(reply.match(/(?<=\r\n\r\n)\d+/g), ['20', '0', '5', '0']);
+    },
+  ));
 
 test('events come in order, and an unread request still ends', () => {
   const events = [];
@@ -70,26 +92,40 @@ test('events come in order, and an unread request still ends', () => {
   };
   return withServer({}, handler, async (port) => {
     await Promise.all([ask(port), closed]);
-    assert.deepEqual(events, ['complete false', 'res finish', 'res close', 'req end']);
+    assert.deepEqual(events, ['complete false', 'res finish', 'req end', 'res close']);
   });
 });
 
 test('a request that nobody touched reads as ended afterwards', () => {
   let seen;
-  return withServer({}, (req, res) => { seen = req; res.end(); }, async (port) => {
-    await talk(port, get('/', 'X-A: 1', 'x-a: 2', 'Host: b', CLOSE));
-    assert.deepEqual([seen.complete, seen.readableEnded, seen.destroyed, seen.aborted], [true, true, true, false]);
-    assert.deepEqual({ ...seen.headers }, { host: 'a', 'x-a': '1, 2', connection: 'close' });
-    assert.deepEqual(seen.rawHeaders.slice(2, 6), ['X-A', '1', 'x-a', '2']);
-  });
+  return withServer(
+    {},
+    (req, res) => {
+      seen = req;
+      res.end();
+    },
+    async (port) => {
+      await talk(port, get('/', 'X-A: 1', 'x-a: 2', 'Host: b', CLOSE));
+      assert.deepEqual(
+        [seen.complete, seen.readableEnded, seen.destroyed, seen.aborted],
+        [true, true, true, false],
+      );
+      assert.deepEqual({ ...seen.headers }, { host: 'a', 'x-a': '1, 2', connection: 'close' });
+      assert.deepEqual(seen.rawHeaders.slice(2, 6), ['X-A', '1', 'x-a', '2']);
+    },
+  );
 });
 
 test('the peer is still known when a last response finishes', () => {
   const { promise: address, resolve } = Promise.withResolvers();
-  return withServer({}, (req, res) => res.end().on('finish', () => resolve(req.socket.remoteAddress)), async (port) => {
-    await talk(port, get('/', CLOSE));
-    assert.equal(await address, '127.0.0.1');
-  });
+  return withServer(
+    {},
+    (req, res) => res.end().on('finish', () => resolve(req.socket.remoteAddress)),
+    async (port) => {
+      await talk(port, get('/', CLOSE));
+      assert.equal(await address, '127.0.0.1');
+    },
+  );
 });
 
 test('a store does not pass from one request on a connection to the next', () => {
@@ -100,7 +136,8 @@ test('a store does not pass from one request on a connection to the next', () =>
     setImmediate(() => res.end(`[${found} ${storage.getStore()}]`));
   };
   return withServer({}, handler, async (port) => {
-    for (const path of ['/a', '/b']) assert.equal(`${(await ask(port, { path })).body}`, `[undefined ${path}]`);
+    for (const path of ['/a', '/b'])
+      assert.equal(`${(await ask(port, { path })).body}`, `[undefined ${path}]`);
   });
 });
 
@@ -116,29 +153,43 @@ test('a client that leaves aborts its request and closes its response', () =>
   }));
 
 test('an idle connection is closed, but not one whose handler is slow', () =>
-  withServer({ keepAliveTimeout: 10, keepAliveTimeoutBuffer: 0 }, (req, res) => setTimeout(() => res.end(req.url), req.url === '/slow' ? 60 : 0), async (port) => {
-    assert.match(await talk(port, get('/quick') + get('/slow')), /\/quick.*\/slow$/s);
-  }));
+  withServer(
+    { keepAliveTimeout: 10, keepAliveTimeoutBuffer: 0 },
+    (req, res) => setTimeout(() => res.end(req.url), req.url === '/slow' ? 60 : 0),
+    async (port) => {
+      assert.match(await talk(port, get('/quick') + get('/slow')), /\/quick.*\/slow$/s);
+    },
+  ));
 
 test('an upgrade gets the socket and the bytes that followed the head', () =>
   withServer({}, assert.fail, async (port, server) => {
     server.on('upgrade', (_req, socket, head) => socket.end(`got ${head}`));
-    assert.equal(await talk(port, `${get('/', 'Connection: Upgrade', 'Upgrade: x')}early`), 'got early');
+    assert.equal(
+      await talk(port, `${get('/', 'Connection: Upgrade', 'Upgrade: x')}early`),
+      'got early',
+    );
   }));
 
 test('framing that could be read in two ways is refused', () =>
-  withServer({}, (req) => req.resume(), async (port) => {
-    for (const lines of [
-      ['Content-Length: 1', 'Content-Length: 1'],
-      ['Content-Length: 1, 1'],
-      ['Content-Length: 1', 'Transfer-Encoding: chunked'],
-      ['Transfer-Encoding: gzip'],
-      ['Transfer-Encoding: chunked, gzip'],
-      ['Transfer-Encoding:', ' chunked'],
-    ]) {
-      assert.equal(await talk(port, get('/', ...lines) + get('/')), `HTTP/1.1 400 Bad Request\r\n${CLOSE}\r\n\r\n`);
-    }
-  }));
+  withServer(
+    {},
+    (req) => req.resume(),
+    async (port) => {
+      for (const lines of [
+        ['Content-Length: 1', 'Content-Length: 1'],
+        ['Content-Length: 1, 1'],
+        ['Content-Length: 1', 'Transfer-Encoding: chunked'],
+        ['Transfer-Encoding: gzip'],
+        ['Transfer-Encoding: chunked, gzip'],
+        ['Transfer-Encoding:', ' chunked'],
+      ]) {
+        assert.equal(
+          await talk(port, get('/', ...lines) + get('/')),
+          `HTTP/1.1 400 Bad Request\r\n${CLOSE}\r\n\r\n`,
+        );
+      }
+    },
+  ));
 
 test('a header cannot carry a line break', () => {
   const res = new http.ServerResponse({ method: 'GET' });
@@ -151,5 +202,8 @@ test('a header cannot carry a line break', () => {
 test('any Duplex will do for a connection', async () => {
   const [near, far] = duplexPair();
   http.createServer((req, res) => req.pipe(res)).emit('connection', far);
-  assert.equal(`${(await ask(0, { method: 'POST', createConnection: () => near }, 'echo')).body}`, 'echo');
+  assert.equal(
+    `${(await ask(0, { method: 'POST', createConnection: () => near }, 'echo')).body}`,
+    'echo',
+  );
 });

@@ -8,7 +8,9 @@ const { test, scratch } = require('../../support/harness.cjs');
 async function withServer(onConnection, body, where = { port: 0, host: '127.0.0.1' }) {
   const server = net.createServer(onConnection);
   await once(server.listen(where), 'listening');
-  await body(where.path ? where : { ...where, port: server.address().port }, server).finally(() => server.close());
+  await body(where.path ? where : { ...where, port: server.address().port }, server).finally(() =>
+    server.close(),
+  );
 }
 const echo = (socket) => socket.pipe(socket);
 const readAll = async (socket) => Buffer.concat(await socket.toArray());
@@ -17,7 +19,14 @@ test('writes of every kind, made before connecting, arrive in order', () =>
   withServer(echo, async (where) => {
     const large = Buffer.alloc(9_000_000, 'xyz');
     const socket = net.connect(where);
-    const writes = [['é'], ['é', 'latin1'], ['6869', 'hex'], [large], ['€'.repeat(70_000)], ['end', 'utf16le']];
+    const writes = [
+      ['é'],
+      ['é', 'latin1'],
+      ['6869', 'hex'],
+      [large],
+      ['€'.repeat(70_000)],
+      ['end', 'utf16le'],
+    ];
     for (const write of writes) socket.write(...write);
     const expected = Buffer.concat(writes.map((write) => Buffer.from(...write)));
     assert.equal(socket.bytesWritten, expected.length);
@@ -26,7 +35,11 @@ test('writes of every kind, made before connecting, arrive in order', () =>
 
 test("a Unix socket's file goes when its server closes", async () => {
   const path = `${scratch()}/socket`;
-  await withServer(echo, async (where) => assert.equal(`${await readAll(net.connect(where).end('hi'))}`, 'hi'), { path });
+  await withServer(
+    echo,
+    async (where) => assert.equal(`${await readAll(net.connect(where).end('hi'))}`, 'hi'),
+    { path },
+  );
   assert.equal(fs.existsSync(path), false);
   await assert.rejects(once(net.connect(path), 'connect'), { message: `connect ENOENT ${path}` });
 });
@@ -35,14 +48,22 @@ test('a port in use is named', () =>
   withServer(echo, (where) =>
     assert.rejects(once(net.createServer().listen(where), 'listening'), {
       message: `listen EADDRINUSE: address already in use 127.0.0.1:${where.port}`,
-    })));
+    }),
+  ));
 
 test('the next address is tried when one refuses', () =>
   withServer(echo, async ({ port }) => {
     const found = ['127.0.0.2', '127.0.0.1'].map((address) => ({ address, family: 4 }));
-    const socket = net.connect({ port, host: 'twice', lookup: (_host, _options, done) => done(null, found) });
+    const socket = net.connect({
+      port,
+      host: 'twice',
+      lookup: (_host, _options, done) => done(null, found),
+    });
     await once(socket, 'connect');
-    assert.deepEqual(socket.autoSelectFamilyAttemptedAddresses, [`127.0.0.2:${port}`, `127.0.0.1:${port}`]);
+    assert.deepEqual(socket.autoSelectFamilyAttemptedAddresses, [
+      `127.0.0.2:${port}`,
+      `127.0.0.1:${port}`,
+    ]);
     socket.end();
   }));
 
@@ -57,26 +78,38 @@ test('a timeout is told again after more activity', () =>
   }));
 
 test('onread fills the given buffer and no more', () =>
-  withServer((socket) => socket.end('abcdefg'), async (where) => {
-    const pieces = [];
-    const callback = (size, buffer) => pieces.push(buffer.toString('latin1', 0, size));
-    await once(net.connect({ ...where, onread: { buffer: Buffer.alloc(3), callback } }), 'close');
-    assert.deepEqual(pieces, ['abc', 'def', 'g']);
-  }));
+  withServer(
+    (socket) => socket.end('abcdefg'),
+    async (where) => {
+      const pieces = [];
+      const callback = (size, buffer) => pieces.push(buffer.toString('latin1', 0, size));
+      await once(net.connect({ ...where, onread: { buffer: Buffer.alloc(3), callback } }), 'close');
+      assert.deepEqual(pieces, ['abc', 'def', 'g']);
+    },
+  ));
 
 test('a reset reaches the peer as an error', () =>
-  withServer((socket) => socket.once('data', () => socket.resetAndDestroy()), async (where) => {
-    const socket = net.connect(where);
-    socket.write('x');
-    await assert.rejects(readAll(socket), { code: 'ECONNRESET', syscall: 'read' });
-  }));
+  withServer(
+    (socket) => socket.once('data', () => socket.resetAndDestroy()),
+    async (where) => {
+      const socket = net.connect(where);
+      socket.write('x');
+      await assert.rejects(readAll(socket), { code: 'ECONNRESET', syscall: 'read' });
+    },
+  ));
 
 test('a block list treats a mapped address as the IPv4 one', () => {
   const list = new net.BlockList();
   list.addSubnet('10.1.0.0', 15);
   list.addRange('::5', '::9', 'ipv6');
-  assert.deepEqual(['10.0.0.0', '10.1.255.255', '10.2.0.0'].map((ip) => list.check(ip)), [true, true, false]);
-  assert.deepEqual(['::ffff:10.0.0.1', '::9', '::a'].map((ip) => list.check(ip, 'ipv6')), [true, true, false]);
+  assert.deepEqual(
+    ['10.0.0.0', '10.1.255.255', '10.2.0.0'].map((ip) => list.check(ip)),
+    [true, true, false],
+  );
+  assert.deepEqual(
+    ['::ffff:10.0.0.1', '::9', '::a'].map((ip) => list.check(ip, 'ipv6')),
+    [true, true, false],
+  );
   list.removeSubnet('10.1.0.0', 15);
   assert.deepEqual(list.rules, ['Range: IPv6 ::5-::9']);
 });

@@ -20,12 +20,24 @@ test('a reader that has gone is an error event', async () => {
 });
 
 test('a paused stdin lets the process end', async () => {
-  const child = spawn(process.execPath, ['-e', "process.stdin.once('data', () => process.stdin.pause())"]);
+  const child = spawn(process.execPath, [
+    '-e',
+    "process.stdin.once('data', () => setImmediate(() => process.stdin.pause()))",
+  ]);
   child.stdin.write('go');
   assert.deepEqual(await once(child, 'exit'), [0, null]);
 });
 
 test('the colour depth follows the environment', () => {
-  const depths = [{}, { TERM: 'xterm' }, { TERM: 'xterm-256color' }, { FORCE_COLOR: '3' }, { TERM: 'xterm', NO_COLOR: '1' }];
-  assert.deepEqual(depths.map((env) => WriteStream.prototype.getColorDepth(env)), [1, 4, 8, 24, 1]);
+  const depths = [
+    {},
+    { TERM: 'xterm' },
+    { TERM: 'xterm-256color' },
+    { FORCE_COLOR: '3' },
+    { TERM: 'xterm', NO_COLOR: '1' },
+  ];
+  assert.deepEqual(
+    depths.map((env) => WriteStream.prototype.getColorDepth(env)),
+    [1, 4, 8, 24, 1],
+  );
 });
