@@ -1,6 +1,7 @@
 #include "io/child_run.h"
 
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 
 #include <algorithm>
@@ -11,6 +12,16 @@ namespace {
 
 constexpr size_t kReadSize = size_t{64} * 1024;
 constexpr int kCancelCheckMs = 50;
+
+// Filling large output costs little but page faults, so it asks for huge pages.
+bool grow(Bytes& bytes, size_t size) {
+  constexpr size_t kHugePage = size_t{2} << 20;
+  if (!bytes.resize(size)) return false;
+  if (size < kHugePage) return true;
+  const size_t offset = reinterpret_cast<uintptr_t>(bytes.data()) % getpagesize();
+  madvise(bytes.data() - offset, size + offset, MADV_HUGEPAGE);
+  return true;
+}
 
 class Run {
  public:
@@ -74,7 +85,7 @@ class Run {
     std::optional<Bytes>& output = outcome_.outputs[index];
     size_t& filled = filled_[index];
     if (!output ||
-        (output->size() - filled < kReadSize && !output->resize(2 * filled + kReadSize))) {
+        (output->size() - filled < kReadSize && !grow(*output, 2 * filled + kReadSize))) {
       return stop(ENOMEM, limits_.kill_signal);
     }
     const size_t room =

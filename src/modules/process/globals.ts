@@ -8,7 +8,7 @@ const BY_UNIT = {
   '#buffer/index': 'Buffer atob btoa',
   '#console/index': 'console',
   '#crypto/web': 'crypto Crypto CryptoKey SubtleCrypto',
-  '#event_target/dom_exception': 'DOMException',
+  '#event_target/dom_exception': 'DOMException QuotaExceededError',
   '#event_target/index': 'Event EventTarget CustomEvent',
   '#fetch/index': 'fetch FormData Headers Request Response CloseEvent ErrorEvent WebSocket',
   '#os/navigator': 'Navigator navigator',

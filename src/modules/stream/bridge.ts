@@ -12,7 +12,7 @@ export interface Bridge {
   settle(error?: unknown): void;
 }
 
-function forwardWrites(duplex: Duplex, input: AnyStream, last: AnyStream): void {
+function forwardWrites(duplex: Duplex, input: AnyStream, last: AnyStream | undefined): void {
   let onProgress: Done | undefined;
   const proceed = () => {
     const callback = onProgress;
@@ -31,34 +31,23 @@ function forwardWrites(duplex: Duplex, input: AnyStream, last: AnyStream): void 
     input.end();
   };
   input.on('drain', proceed);
-  finished(last, { readable: false }, (error: unknown) => {
+  finished(last ?? input, last ? {} : { readable: false }, (error: unknown) => {
     isFinished = !error;
     if (isFinished) onFinished?.();
   });
 }
 
 function forwardReads(duplex: Duplex, output: AnyStream): void {
-  let isWanted = false;
-  const copy = () => {
-    while (isWanted) {
-      const chunk = output.read();
-      if (chunk === null) return;
-      isWanted = duplex.push(chunk);
-    }
-  };
-  duplex._read = () => {
-    isWanted = true;
-    copy();
-  };
-  output.on('readable', copy);
+  duplex._read = () => output.resume();
+  output.on('data', (chunk) => duplex.push(chunk) || output.pause());
   output.on('end', () => duplex.push(null));
 }
 
-/** `last` is the stream whose finishing finishes the duplex's writable side. */
+/** With a `last`, the streams are the ends of a pipeline, which finishes and fails with that one. */
 export function bridge(
   input: AnyStream | undefined,
   output: AnyStream | undefined,
-  last = input,
+  last?: AnyStream,
 ): Bridge {
   const duplex = new Duplex({
     writableObjectMode: Boolean(input?.writableObjectMode),
@@ -66,16 +55,19 @@ export function bridge(
     writable: input !== undefined,
     readable: output !== undefined,
   });
-  if (input) forwardWrites(duplex, input, last ?? input);
+  if (input) forwardWrites(duplex, input, last);
   if (output) forwardReads(duplex, output);
   let isSettled = false;
   let onSettled: Done | undefined;
   duplex._destroy = (cause, callback) => {
-    if (isSettled) return callback(cause);
-    const isComplete = duplex.writableFinished && duplex.readableEnded;
+    if (isSettled) {
+destroyStream(last, cause);
+return callback(cause);
+}
+    const isComplete = Boolean(input ?? output) && duplex.writableFinished && duplex.readableEnded;
     const error = cause ?? (isComplete ? null : new AbortError());
-    onSettled = (later) => callback(error ?? later);
-    if (error) for (const inner of [input, output, last]) destroyStream(inner, error);
+    onSettled = (later) => callback(later ?? error);
+    if (error) for (const inner of last ? [last] : [input, output]) destroyStream(inner, error);
   };
   const settle = (error?: unknown) => {
     if (isSettled) return;

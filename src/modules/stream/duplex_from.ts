@@ -53,9 +53,9 @@ function writesAsIterable() {
   const { signal } = controller;
   let offered: { chunk?: unknown; isLast?: boolean; callback: Done } | undefined;
   const news = new Gate();
-  let isAbandoned = false;
+  
   const offer = (next: NonNullable<typeof offered>) => {
-    if (isAbandoned) return nextTick(next.callback);
+    
     offered = next;
     news.open();
   };
@@ -80,28 +80,29 @@ function writesAsIterable() {
       callback(error);
     },
   } satisfies StreamOptions;
-  /** The consumer has stopped reading: the rest of the writes are dropped. */
-  const abandon = () => {
-    isAbandoned = true;
-    if (offered) nextTick(offered.callback);
-  };
-  return { chunks: chunks(), signal, options, abandon };
+  
+  return { chunks: chunks(), signal, options };
 }
 
 function fromFunction(body: AnyFunction, name: string): Duplex {
-  const { chunks, signal, options, abandon } = writesAsIterable();
+  const { chunks, signal, options } = writesAsIterable();
   const result = body(chunks, { signal });
   if (isNodeStream(result) && isNodeWritable(result) && isNodeReadable(result)) return result;
   if (isIterable(result)) return readableFrom(Duplex, result, options);
   if (!isThenable(result)) {
     throw invalidReturnValue('Iterable, AsyncIterable or AsyncFunction', name, result);
   }
-  const outcome = Promise.resolve(result).then((value) => {
+  let hasAllInput = false;
+const outcome = Promise.resolve(result).then((value) => {
     if (value != null) throw invalidReturnValue('nully', 'body', value);
-    abandon();
+    // A function that returns before the end of its input wants no more of it.
+if (!hasAllInput) destroyStream(duplex);
   });
-  const final = (callback: Done) =>
-    options.final(() => outcome.then(() => nextTick(callback), ignore));
+  const final = (callback: Done) => {
+hasAllInput = true;
+options.final(ignore);
+outcome.then(() => nextTick(callback), ignore);
+};
   const duplex = new Duplex({ ...options, readable: false, final });
   outcome.catch((error) => duplex.destroy(error));
   return duplex;

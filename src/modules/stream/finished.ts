@@ -83,8 +83,14 @@ function watch(stream: AnyStream, options: FinishedOptions, settle: Settle): () 
   const links: Array<[EventEmitter, string, AnyFunction]> = [];
   const link = (emitter: EventEmitter, name: string, listener: AnyFunction) => {
     links.push([emitter, name, listener]);
-    emitter.on(name, listener);
-  };
+    emitter.on(name, listener); };
+const unlink = () => { for (const [emitter, name, listener] of links) emitter.removeListener(name, listener); };
+  if (isClosed(stream)) {
+    // Its 'error' may still be on the way.
+    if (options.error !== false) link(stream, 'error', ignore);
+    nextTick(onClose);
+    return unlink;
+  }
   if (isClientRequest(stream)) {
     const onRequest = () => link(stream.req as AnyStream, 'finish', onFinish);
     link(stream, 'complete', onFinish);
@@ -102,9 +108,7 @@ function watch(stream: AnyStream, options: FinishedOptions, settle: Settle): () 
   if (options.error !== false) link(stream, 'error', settle);
   link(stream, 'close', onClose);
 
-  if (isClosed(stream)) {
-    nextTick(onClose);
-  } else if (writing?.errorEmitted || reading?.errorEmitted) {
+  if (writing?.errorEmitted || reading?.errorEmitted) {
     if (!awaitsClose) nextTick(onAlreadyDone);
   } else {
     const hasNothingToWrite = () =>
@@ -118,9 +122,7 @@ function watch(stream: AnyStream, options: FinishedOptions, settle: Settle): () 
       nextTick(onAlreadyDone);
     }
   }
-  return () => {
-    for (const [emitter, name, listener] of links) emitter.removeListener(name, listener);
-  };
+  return unlink;
 }
 
 export function finished(stream: unknown, callback: AnyFunction): () => void;

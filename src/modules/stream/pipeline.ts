@@ -125,7 +125,7 @@ class Run {
   #fail(error: unknown): void {
     const known = this.#error as Error | undefined;
     if (error && (!known || isPremature(known) || known.name === 'AbortError')) {
-      if (!known || isPremature(known) || !isPremature(error)) this.#error = error;
+      this.#error = error;
     }
     if (this.#error) this.#stop();
   }

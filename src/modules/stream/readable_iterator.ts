@@ -34,9 +34,8 @@ async function* chunksOf(
     throw outcome;
   } finally {
     const mayDestroy = outcome === undefined || stream._readableState.autoDestroy;
-    const isHalfOpen =
-      outcome === null && (stream as AnyStream).writable && (stream as AnyStream).allowHalfOpen;
-    if ((outcome || destroyOnReturn) && mayDestroy && !isHalfOpen) {
+    
+    if ((outcome || destroyOnReturn) && mayDestroy ) {
       destroyStream(stream as AnyStream, null);
     } else {
       stream.off('readable', news.open);

@@ -44,7 +44,7 @@ test('a connected socket needs no address, and takes none', async () => {
   await using sender = await bound();
   await new Promise((resolve) => sender.connect(receiver.address().port, resolve));
   assert.deepEqual(sender.remoteAddress(), receiver.address());
-  assert.throws(() => sender.send('x', 0, 1, 9, '127.0.0.1'), {
+  assert.throws(() => sender.send('x', 0, 1, receiver.address().port, '127.0.0.1'), {
     code: 'ERR_SOCKET_DGRAM_IS_CONNECTED',
   });
   sender.send('hello');
@@ -55,11 +55,12 @@ test('a connected socket needs no address, and takes none', async () => {
 
 test('failures reach the callback or the error event', async () => {
   const sendBlockList = new BlockList();
-  sendBlockList.addAddress('127.0.0.2');
-  await using socket = await bound({ sendBlockList });
+  sendBlockList.addAddress('127.0.0.1');
+  await using socket = await bound();
+await using guarded = await bound({ sendBlockList });
   const { port } = socket.address();
   assert.equal(await sent(socket, Buffer.alloc(70000), port), 'EMSGSIZE');
-  assert.equal(await sent(socket, 'x', port, '127.0.0.2'), 'ERR_IP_BLOCKED');
+  assert.equal(await sent(guarded, 'x', port, '127.0.0.1'), 'ERR_IP_BLOCKED');
   await using rival = dgram.createSocket('udp4').bind(port, '127.0.0.1');
   await assert.rejects(once(rival, 'listening'), { code: 'EADDRINUSE', port });
 });
