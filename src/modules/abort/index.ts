@@ -192,17 +192,14 @@ export class AbortController {
 }
 defineInterface(AbortController);
 
-/** The signals that a script has allowed `postMessage` to transfer. */
-export const transferableSignals = new WeakSet<object>();
-
 export function transferableAbortSignal(signal: AbortSignal): AbortSignal {
   if (!readState(signal)) throw invalidArgType('signal', 'AbortSignal', signal);
-  transferableSignals.add(signal);
+  require('#abort/transfer').makeTransferable(signal);
   return signal;
 }
 
 export function transferableAbortController(): AbortController {
   const controller = new AbortController();
-  transferableSignals.add(controller.signal);
+  transferableAbortSignal(controller.signal);
   return controller;
 }

@@ -1,3 +1,4 @@
+import { type HostDescription, kClone } from '#internal/cloning';
 import { invalidThis } from '#internal/errors';
 import { defineConstants, defineInterface } from './interface';
 
@@ -45,6 +46,11 @@ export class DOMException extends Error {
     return DOMException.#checked(this).#message;
   }
 
+  [kClone](): HostDescription {
+    const data = { message: this.#message, name: this.#name, stack: this.stack };
+    return { unit: '#event_target/dom_exception', reviver: 'reviveException', data };
+  }
+
   get code(): number {
     const name = DOMException.#checked(this).#name;
     return LEGACY.findIndex((legacy) => `${legacy}Error` === name) + 1;
@@ -55,6 +61,9 @@ defineConstants(
   DOMException,
   LEGACY.map((name, index) => [constantName(name), index + 1]),
 );
+
+export const reviveException = ({ message, name, stack }: Error): DOMException =>
+ Object.assign(new DOMException(message, name), { stack });
 
 export class QuotaExceededError extends DOMException {
   readonly #quota: number | null;

@@ -67,3 +67,14 @@ test('a signal is collected unless somebody listens to it', () => {
     'heard\nundefined false\n',
   );
 });
+
+test('a transferred signal follows its original, and a DOMException survives the trip', async () => {
+  const keepAlive = setInterval(() => {}, 1000);
+  const controller = require('node:util').transferableAbortController();
+  const copy = structuredClone(controller.signal, { transfer: [controller.signal] });
+  controller.abort();
+  await once(copy, 'abort');
+  clearInterval(keepAlive);
+  assert.ok(copy.reason instanceof DOMException);
+  assert.equal(copy.reason.name, 'AbortError');
+});
