@@ -50,6 +50,7 @@ export function reviveHost(
   description: number | HostDescription,
   ports: object[] | undefined,
 ): unknown {
-  if (typeof description === 'number') return ports?.[description];
+  // A trial clone has no ports, and V8 wants an object all the same.
+  if (typeof description === 'number') return ports?.[description] ?? {};
   return Reflect.get(require(description.unit), description.reviver)(description.data);
 }

@@ -17,7 +17,7 @@ import {
   CLOSED,
   CONSTRUCTED,
   DESTROYED,
-  type Done,
+  type Done, defineMembers,
   EMIT_CLOSE,
   ERROR_EMITTED,
   ERRORED,
@@ -156,7 +156,7 @@ export function dispose(stream: Lifecycle, isComplete: boolean): Promise<void> {
   });
 }
 
-export const lifecycleMembers = {
+const lifecycleMembers = {
   destroy,
   _destroy(error: Error | null, callback: Done): void {
     callback(error);
@@ -174,6 +174,26 @@ export const lifecycleMembers = {
     this.destroy(error);
   },
 };
+
+/** Gives a class the members of `Lifecycle`. `stateOf` finds the side that speaks for a stream. */
+export function defineLifecycle<T extends Lifecycle>(prototype: T, stateOf: (stream: T) => SideState | undefined): void {
+  defineMembers<Lifecycle>(prototype, lifecycleMembers);
+  defineMembers<Lifecycle>(prototype, {
+    get errored() {
+      return stateOf(this as T)?.failure ?? null;
+    },
+    get closed() {
+      return ((stateOf(this as T)?.flags ?? 0) & CLOSED) !== 0;
+    },
+    get destroyed() {
+      return ((stateOf(this as T)?.flags ?? 0) & DESTROYED) !== 0;
+    },
+    set destroyed(destroyed) {
+      const state = stateOf(this as T);
+      if (state) state.destroyed = destroyed;
+    },
+  });
+}
 
 /** Ends any kind of Node stream, by the means that it has. */
 export function destroyStream(stream: AnyStream | null | undefined, cause?: unknown): void {

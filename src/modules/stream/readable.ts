@@ -4,7 +4,7 @@ import { methodNotImplemented } from '#internal/errors';
 import { nextTick } from '#internal/ticks';
 import type { AnyStream } from './kinds';
 import { Stream } from './legacy';
-import { dispose, lifecycleMembers, startLife } from './lifecycle';
+import { defineLifecycle, dispose, startLife } from './lifecycle';
 import { pipe, unpipe } from './pipe';
 import { announceReadable, flow, push, read, unshift } from './readable_flow';
 import {
@@ -24,9 +24,7 @@ import {
   take,
 } from './readable_state';
 import {
-  CLOSED,
-  DESTROYED,
-  DISABLED,
+  DESTROYED, DISABLED,
   defineMembers,
   ERROR_EMITTED,
   ERRORED,
@@ -145,7 +143,7 @@ function removeListener<T extends Readable>(this: T, name: EventName, listener: 
 const flagsOf = (stream: Readable): number => stream._readableState?.flags ?? 0;
 
 defineMembers<Readable>(Readable.prototype, {
-  ...lifecycleMembers,
+  
   push,
   unshift,
   read,
@@ -263,19 +261,8 @@ defineMembers<Readable>(Readable.prototype, {
   get readableEnded() {
     return (flagsOf(this) & END_EMITTED) !== 0;
   },
-  get errored() {
-    return this._readableState?.failure ?? null;
-  },
-  get closed() {
-    return (flagsOf(this) & CLOSED) !== 0;
-  },
-  get destroyed() {
-    return (flagsOf(this) & DESTROYED) !== 0;
-  },
-  set destroyed(destroyed) {
-    if (this._readableState) setFlag(this._readableState, DESTROYED, destroyed);
-  },
-});
+  });
+defineLifecycle(Readable.prototype, (stream) => stream._readableState);
 
 const OPERATORS = { drop: 1, filter: 2, flatMap: 2, map: 2, take: 1, compose: 2 };
 const CONSUMERS = { every: 1, forEach: 2, reduce: 3, toArray: 1, some: 1, find: 2 };

@@ -4,11 +4,9 @@ import { methodNotImplemented, unknownEncoding } from '#internal/errors';
 import { nextTick } from '#internal/ticks';
 import { cannotPipe } from './errors';
 import { Stream } from './legacy';
-import { destroy, dispose, failStream, lifecycleMembers, startLife } from './lifecycle';
+import { destroy, dispose, failStream, defineLifecycle, startLife } from './lifecycle';
 import {
-  CLOSED,
-  DESTROYED,
-  DISABLED,
+  DESTROYED, DISABLED,
   type Done,
   defineMembers,
   ERRORED,
@@ -18,7 +16,7 @@ import {
   OBJECT_MODE,
   type StreamClass,
   type StreamOptions,
-  setFlag,
+  
 } from './state';
 import { end, failQueued, submit, writeQueued } from './writable_flow';
 import {
@@ -169,7 +167,7 @@ export const writableMembers: Partial<Writable> & ThisType<Writable> = {
 };
 
 defineMembers<Writable>(Writable.prototype, {
-  ...lifecycleMembers,
+  
 
   pipe() {
     failStream(this, cannotPipe());
@@ -180,19 +178,8 @@ defineMembers<Writable>(Writable.prototype, {
     return dispose(this, this.writableFinished);
   },
 
-  get errored() {
-    return this._writableState?.failure ?? null;
-  },
-  get closed() {
-    return (flagsOf(this) & CLOSED) !== 0;
-  },
-  get destroyed() {
-    return (flagsOf(this) & DESTROYED) !== 0;
-  },
-  set destroyed(destroyed) {
-    if (this._writableState) setFlag(this._writableState, DESTROYED, destroyed);
-  },
-});
+  });
+defineLifecycle(Writable.prototype, (stream) => stream._writableState);
 defineMembers(Writable.prototype, writableMembers);
 
 Writable.WritableState = WritableState;
