@@ -16,10 +16,19 @@ function describe(this: AbortSignal): HostDescription {
 }
 
 export function makeTransferable(signal: AbortSignal): void {
-  Object.defineProperties(signal, { [kClone]: { value: undefined }, [kTransfer]: { value: describe } });
+  Object.defineProperties(signal, {
+    [kClone]: { value: undefined },
+    [kTransfer]: { value: describe },
+  });
 }
 
-export function reviveSignal({ port, reason }: { port?: MessagePort; reason?: unknown }): AbortSignal {
+export function reviveSignal({
+  port,
+  reason,
+}: {
+  port?: MessagePort;
+  reason?: unknown;
+}): AbortSignal {
   const controller = new AbortController();
   if (port) port.once('message', (sent) => controller.abort(sent)).unref();
   else controller.abort(reason);

@@ -83,7 +83,7 @@ class Channel {
     this.#isBinary = isBinary;
     this.handle = binding.open(fd, isBinary, {
       onLine: (line) => this.#receive(JSON.parse(line)),
-      onBytes: (bytes) => this.#receive(require('#v8/serialization').deserialize(bytes)),
+      onBytes: (bytes) => this.#receive(require('#child_process/advanced').decode(bytes)),
       onFlushed: (error) => this.#onFlushed(error),
       onDisconnected: () => owner.connected && this.disconnect(),
     });
@@ -129,7 +129,7 @@ class Channel {
     options?: SendOptions,
   ): boolean {
     const payload = this.#isBinary
-      ? require('#v8/serialization').serialize(message)
+      ? require('#child_process/advanced').encode(message)
       : JSON.stringify(message);
     let queued: number;
     try {

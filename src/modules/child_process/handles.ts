@@ -4,14 +4,15 @@ import { adoptServer, adoptSocket, descriptorOf } from '#net/descriptors';
 import { Server } from '#net/server';
 import { Socket } from '#net/socket';
 import type { Endpoint, SendOptions } from './channel';
+import { borrow, lend } from './loans';
 
 export interface Envelope {
   cmd: string;
   type?: string;
   msg?: unknown;
   dgramType?: string;
-  /** Names a connection that its server still counts, for the report of its end. */
-  loan?: number;
+  /** Names the server that accepted a connection. */
+  key?: string;
 }
 
 interface Parcel {
@@ -29,30 +30,11 @@ export class BareDescriptor {
   }
 }
 
-const LOAN_ENDED = 'NODE_SOCKET_LOAN_ENDED';
-const loansByBorrower = new WeakMap<Endpoint, Map<number, Server>>();
-let lastLoan = 0;
-
-/** A server goes on counting a connection, and waits for it to close, in the other process too. */
-function lend(borrower: Endpoint, server: Server): number {
-  const loans = loansByBorrower.getOrInsertComputed(borrower, () => {
-    const open = new Map<number, Server>();
-    const end = (loan: number) => {
-      open.get(loan)?._connectionClosed();
-      open.delete(loan);
-    };
-    borrower.on('internalMessage', ({ cmd, loan }) => cmd === LOAN_ENDED && end(loan));
-    borrower.once('disconnect', () => [...open.keys()].forEach(end));
-    return open;
-  });
-  loans.set(++lastLoan, server);
-  return lastLoan;
-}
-
 /** Closes our descriptor without an event, since the connection itself goes on. */
 function giveUp(socket: Socket): void {
   socket.setTimeout(0);
   socket._handle?.close();
+  socket._server?._connectionClosed();
   socket._handle = socket._server = null;
 }
 
@@ -72,7 +54,7 @@ export function pack(
   if (handle instanceof Socket && !('encrypted' in handle)) {
     const packed = parcel('net.Socket', descriptorOf(handle));
     if (!packed || options?.keepOpen) return packed;
-    if (handle._server) packed.envelope.loan = lend(receiver, handle._server);
+    if (handle._server instanceof Server) packed.envelope.key = lend(receiver, handle._server);
     return { ...packed, afterSending: () => giveUp(handle) };
   }
   const dgram = require('#dgram/socket');
@@ -84,16 +66,12 @@ export function pack(
 }
 
 /** Takes over `fd`. */
-export function unpack(sender: Endpoint, { type, dgramType, loan }: Envelope, fd: number): unknown {
+export function unpack(sender: Endpoint, { type, dgramType, key }: Envelope, fd: number): unknown {
   if (type === 'net.Server') return adoptServer(fd);
   if (type === 'dgram.Socket') return require('#dgram/socket').adoptSocket(dgramType as string, fd);
   if (type === 'net.Native') return require('#binding/net').openStream(fd);
   if (type !== 'net.Socket') return new BareDescriptor(fd);
   const socket = adoptSocket(fd);
-  if (loan === undefined) return socket;
-  const reportEnd = () =>
-    sender.send({ cmd: LOAN_ENDED, loan }, undefined, { swallowErrors: true });
-  // In the place of a server, which a socket tells as soon as it is destroyed.
-  socket._server = { _connectionClosed: reportEnd } as unknown as Server;
+  if (key !== undefined) borrow(sender, key, socket);
   return socket;
 }

@@ -17,6 +17,8 @@ interface Settings {
 let lastId = 0;
 /** Fixed by the first `setupPrimary`. */
 let takesTurns: boolean | undefined;
+/** Workers that have not both exited and disconnected. */
+const living = new Set<Worker>();
 const whenEmpty: AnyFunction[] = [];
 
 function setupPrimary(options?: Settings): void {
@@ -34,7 +36,8 @@ function setupPrimary(options?: Settings): void {
 
 function forget(worker: Worker): void {
   delete cluster.workers[worker.id];
-  if (Object.keys(cluster.workers).length > 0) return;
+  living.delete(worker);
+  if (living.size > 0) return;
   for (const callback of whenEmpty.splice(0)) callback();
 }
 
@@ -80,6 +83,7 @@ function fork(variables?: object): Worker {
   follow(worker);
   nextTick(() => cluster.emit('fork', worker));
   cluster.workers[id] = worker;
+  living.add(worker);
   return worker;
 }
 
@@ -94,6 +98,7 @@ function disconnect(callback?: unknown): void {
 Worker.prototype.disconnect = function disconnect() {
   this.exitedAfterDisconnect = true;
   tell(this.process, { act: 'disconnect' });
+  delete cluster.workers[this.id];
   return this;
 };
 

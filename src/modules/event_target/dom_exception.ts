@@ -63,7 +63,7 @@ defineConstants(
 );
 
 export const reviveException = ({ message, name, stack }: Error): DOMException =>
- Object.assign(new DOMException(message, name), { stack });
+  Object.assign(new DOMException(message, name), { stack });
 
 export class QuotaExceededError extends DOMException {
   readonly #quota: number | null;

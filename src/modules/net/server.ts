@@ -30,6 +30,12 @@ interface ListenOptions extends Omit<Partial<ListenRequest>, 'port'> {
   _handle?: object;
 }
 
+/** A process to which some of a server's connections have been sent. */
+export interface Borrower {
+  count(done: (count: number) => void): void;
+  whenClosed(done: () => void): void;
+}
+
 const USUAL_BACKLOG = 511;
 const serverSockets = channel('net.server.socket');
 const listenTrace = tracingChannel('net.server.listen');
@@ -204,6 +210,7 @@ const asBacklog = (value: unknown): number => (Number(value) > 0 ? Number(value)
 class ServerMembers extends EventEmitter {
   declare _handle: ListenerHandle | null;
   declare _connections: number;
+  declare _borrowers: Map<object, Borrower> | undefined;
   declare _unref: boolean;
   /** Changes at each `listen` and `close`, so that an answer to an earlier one is ignored. */
   declare _listeningId: number;
@@ -263,7 +270,15 @@ class ServerMembers extends EventEmitter {
   }
 
   getConnections(callback: AnyFunction): this {
-    nextTick(callback, null, this._connections);
+    let total = this._connections;
+    let unanswered = this._borrowers?.size ?? 0;
+    if (unanswered === 0) nextTick(callback, null, total);
+    for (const borrower of this._borrowers?.values() ?? []) {
+      borrower.count((count) => {
+        total += count;
+        if (--unanswered === 0) nextTick(callback, null, total);
+      });
+    }
     return this;
   }
 
@@ -275,6 +290,10 @@ class ServerMembers extends EventEmitter {
     }
     this._handle?.close();
     this._handle = null;
+    for (const borrower of this._borrowers?.values() ?? []) {
+      this._connections++;
+      borrower.whenClosed(() => this._connectionClosed());
+    }
     this._emitCloseIfDrained();
     return this;
   }

@@ -61,9 +61,9 @@ export function bridge(
   let onSettled: Done | undefined;
   duplex._destroy = (cause, callback) => {
     if (isSettled) {
-destroyStream(last, cause);
-return callback(cause);
-}
+      destroyStream(last, cause);
+      return callback(cause);
+    }
     const isComplete = Boolean(input ?? output) && duplex.writableFinished && duplex.readableEnded;
     const error = cause ?? (isComplete ? null : new AbortError());
     onSettled = (later) => callback(later ?? error);

@@ -53,9 +53,8 @@ function writesAsIterable() {
   const { signal } = controller;
   let offered: { chunk?: unknown; isLast?: boolean; callback: Done } | undefined;
   const news = new Gate();
-  
+
   const offer = (next: NonNullable<typeof offered>) => {
-    
     offered = next;
     news.open();
   };
@@ -80,7 +79,7 @@ function writesAsIterable() {
       callback(error);
     },
   } satisfies StreamOptions;
-  
+
   return { chunks: chunks(), signal, options };
 }
 
@@ -93,16 +92,16 @@ function fromFunction(body: AnyFunction, name: string): Duplex {
     throw invalidReturnValue('Iterable, AsyncIterable or AsyncFunction', name, result);
   }
   let hasAllInput = false;
-const outcome = Promise.resolve(result).then((value) => {
+  const outcome = Promise.resolve(result).then((value) => {
     if (value != null) throw invalidReturnValue('nully', 'body', value);
     // A function that returns before the end of its input wants no more of it.
-if (!hasAllInput) destroyStream(duplex);
+    if (!hasAllInput) destroyStream(duplex);
   });
   const final = (callback: Done) => {
-hasAllInput = true;
-options.final(ignore);
-outcome.then(() => nextTick(callback), ignore);
-};
+    hasAllInput = true;
+    options.final(ignore);
+    outcome.then(() => nextTick(callback), ignore);
+  };
   const duplex = new Duplex({ ...options, readable: false, final });
   outcome.catch((error) => duplex.destroy(error));
   return duplex;

@@ -83,8 +83,11 @@ function watch(stream: AnyStream, options: FinishedOptions, settle: Settle): () 
   const links: Array<[EventEmitter, string, AnyFunction]> = [];
   const link = (emitter: EventEmitter, name: string, listener: AnyFunction) => {
     links.push([emitter, name, listener]);
-    emitter.on(name, listener); };
-const unlink = () => { for (const [emitter, name, listener] of links) emitter.removeListener(name, listener); };
+    emitter.on(name, listener);
+  };
+  const unlink = () => {
+    for (const [emitter, name, listener] of links) emitter.removeListener(name, listener);
+  };
   if (isClosed(stream)) {
     // Its 'error' may still be on the way.
     if (options.error !== false) link(stream, 'error', ignore);

@@ -17,7 +17,8 @@ import {
   CLOSED,
   CONSTRUCTED,
   DESTROYED,
-  type Done, defineMembers,
+  type Done,
+  defineMembers,
   EMIT_CLOSE,
   ERROR_EMITTED,
   ERRORED,
@@ -176,7 +177,10 @@ const lifecycleMembers = {
 };
 
 /** Gives a class the members of `Lifecycle`. `stateOf` finds the side that speaks for a stream. */
-export function defineLifecycle<T extends Lifecycle>(prototype: T, stateOf: (stream: T) => SideState | undefined): void {
+export function defineLifecycle<T extends Lifecycle>(
+  prototype: T,
+  stateOf: (stream: T) => SideState | undefined,
+): void {
   defineMembers<Lifecycle>(prototype, lifecycleMembers);
   defineMembers<Lifecycle>(prototype, {
     get errored() {

@@ -89,8 +89,8 @@ export function pipe<T>(this: Readable, destination: T, options?: { end?: boolea
     this.removeListener('end', onEnd);
     this.removeListener('data', onData);
     // The other targets must not wait for a 'drain' that nobody listens for.
-    
-    if (listensForDrain && state.awaitDrainWriters ) onDrain();
+
+    if (listensForDrain && state.awaitDrainWriters) onDrain();
   };
 
   if (state.flags & END_EMITTED) nextTick(onEnd);

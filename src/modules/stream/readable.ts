@@ -24,7 +24,8 @@ import {
   take,
 } from './readable_state';
 import {
-  DESTROYED, DISABLED,
+  DESTROYED,
+  DISABLED,
   defineMembers,
   ERROR_EMITTED,
   ERRORED,
@@ -143,7 +144,6 @@ function removeListener<T extends Readable>(this: T, name: EventName, listener: 
 const flagsOf = (stream: Readable): number => stream._readableState?.flags ?? 0;
 
 defineMembers<Readable>(Readable.prototype, {
-  
   push,
   unshift,
   read,
@@ -261,7 +261,7 @@ defineMembers<Readable>(Readable.prototype, {
   get readableEnded() {
     return (flagsOf(this) & END_EMITTED) !== 0;
   },
-  });
+});
 defineLifecycle(Readable.prototype, (stream) => stream._readableState);
 
 const OPERATORS = { drop: 1, filter: 2, flatMap: 2, map: 2, take: 1, compose: 2 };

@@ -34,8 +34,8 @@ async function* chunksOf(
     throw outcome;
   } finally {
     const mayDestroy = outcome === undefined || stream._readableState.autoDestroy;
-    
-    if ((outcome || destroyOnReturn) && mayDestroy ) {
+
+    if ((outcome || destroyOnReturn) && mayDestroy) {
       destroyStream(stream as AnyStream, null);
     } else {
       stream.off('readable', news.open);

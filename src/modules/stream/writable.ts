@@ -6,7 +6,8 @@ import { cannotPipe } from './errors';
 import { Stream } from './legacy';
 import { destroy, dispose, failStream, defineLifecycle, startLife } from './lifecycle';
 import {
-  DESTROYED, DISABLED,
+  DESTROYED,
+  DISABLED,
   type Done,
   defineMembers,
   ERRORED,
@@ -16,7 +17,6 @@ import {
   OBJECT_MODE,
   type StreamClass,
   type StreamOptions,
-  
 } from './state';
 import { end, failQueued, submit, writeQueued } from './writable_flow';
 import {
@@ -167,8 +167,6 @@ export const writableMembers: Partial<Writable> & ThisType<Writable> = {
 };
 
 defineMembers<Writable>(Writable.prototype, {
-  
-
   pipe() {
     failStream(this, cannotPipe());
     return undefined as never;
@@ -177,8 +175,7 @@ defineMembers<Writable>(Writable.prototype, {
   [Symbol.asyncDispose]() {
     return dispose(this, this.writableFinished);
   },
-
-  });
+});
 defineLifecycle(Writable.prototype, (stream) => stream._writableState);
 defineMembers(Writable.prototype, writableMembers);
 

@@ -260,7 +260,8 @@ export function end<T extends Writable>(
     state.corked = 1;
     this.uncork();
   }
-  if (error === undefined && (state.flags & (ENDING | ERRORED)) === 0) { state.flags |= ENDING;
+  if (error === undefined && (state.flags & (ENDING | ERRORED)) === 0) {
+    state.flags |= ENDING;
     finishIfDone(this, state, true);
     state.flags |= ENDED;
     // A `_final` that failed at once has not seen this call's callback.

@@ -5,12 +5,14 @@ const dgram = require('node:dgram');
 const { on, once } = require('node:events');
 const net = require('node:net');
 const { text } = require('node:stream/consumers');
+const { promisify } = require('node:util');
 const { scratch, test } = require('../../support/harness.cjs');
 
 const folder = scratch({
   'echo.js': "process.on('message', (message) => process.send(message));",
   'handles.js': `process.on('message', (kind, handle) => {
-    if (kind === 'socket') handle.end('from the child');
+    if (kind === 'hold') handle.resume().write('held');
+    else if (kind === 'socket') handle.end('from the child');
     else process.send(handle.address().port, () => handle.close());
   });`,
 });
@@ -59,5 +61,22 @@ test('sockets, servers and UDP sockets travel with a message', async () => {
     assert.equal((await once(child, 'message'))[0], handle.address().port);
     await once(handle.close(), 'close');
   }
+  child.disconnect();
+});
+
+test('a server counts the connections that it has sent away, and closes after them', async () => {
+  const child = fork(`${folder}/handles.js`);
+  const server = net.createServer((socket) => child.send('hold', socket)).listen(0, '127.0.0.1');
+  server.maxConnections = 1;
+  await once(server, 'listening');
+  const clients = [];
+  for (let count = 1; count <= 3; count++) {
+    clients.push(net.connect(server.address().port, '127.0.0.1'));
+    await once(clients.at(-1), 'data');
+    assert.equal(await promisify(server.getConnections).call(server), count);
+  }
+  const closed = once(server.close(), 'close');
+  for (const client of clients) client.end();
+  await closed;
   child.disconnect();
 });

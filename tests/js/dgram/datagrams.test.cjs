@@ -57,7 +57,7 @@ test('failures reach the callback or the error event', async () => {
   const sendBlockList = new BlockList();
   sendBlockList.addAddress('127.0.0.1');
   await using socket = await bound();
-await using guarded = await bound({ sendBlockList });
+  await using guarded = await bound({ sendBlockList });
   const { port } = socket.address();
   assert.equal(await sent(socket, Buffer.alloc(70000), port), 'EMSGSIZE');
   assert.equal(await sent(guarded, 'x', port, '127.0.0.1'), 'ERR_IP_BLOCKED');
