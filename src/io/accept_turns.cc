@@ -19,6 +19,10 @@ constexpr Nanos kAbsence = 100 * kMillisecond;
 // Taken out of turn when the others do not keep up.
 constexpr int kCreditUnderLoad = 4;
 
+// The `absent_until` of a process that is standing back.
+constexpr Nanos kStandingBack = INT64_MAX;
+constexpr Nanos kLull = 50 * kMillisecond;
+
 bool has_ended(pid_t pid) { return kill(pid, 0) != 0 && errno == ESRCH; }
 
 }  // namespace
@@ -69,20 +73,27 @@ AcceptTurns::~AcceptTurns() {
 
 bool AcceptTurns::may_accept() {
   const Nanos now = monotonic_now();
+  if (now - std::exchange(asked_at_, now) > kLull) streak_ = 0;
+  // Waiting for one that stands back leaves the socket unattended. That is worth it for a short
+  // burst, as when a proxy opens its pool, and less and less so in a steady stream.
+  const uint64_t allowed_lead = 1 + streak_ / 8;
   uint64_t most = 0;
   awaited_ = nullptr;
   awaited_count_ = seat_.accepted;
   for (Seat& other : table_.used_seats()) {
     const uint64_t accepted = other.accepted;
     most = std::max(most, accepted);
-    if (other.owner == 0 || other.absent_until > now || accepted >= awaited_count_) continue;
+    const Nanos absent_until = other.absent_until;
+    const bool counts = absent_until == kStandingBack ? accepted + allowed_lead < seat_.accepted
+                                                      : absent_until <= now;
+    if (other.owner == 0 || !counts || accepted >= awaited_count_) continue;
     awaited_ = &other;
     awaited_count_ = accepted;
   }
   if (most > seat_.accepted + kLargestDebt) seat_.accepted = most - kLargestDebt;
   const bool is_ours = awaited_ == nullptr || credit_ > 0;
-  // One that stands back is absent itself, so the last to be left always accepts.
-  seat_.absent_until = is_ours ? 0 : INT64_MAX;
+
+  seat_.absent_until = is_ours ? 0 : kStandingBack;
   return is_ours;
 }
 
@@ -103,6 +114,7 @@ void AcceptTurns::resume(bool is_connection_waiting) {
 
 void AcceptTurns::count_accepted() {
   ++seat_.accepted;
+  ++streak_;
   credit_ = std::max(credit_ - 1, 0);
 }
 

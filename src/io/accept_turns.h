@@ -36,6 +36,8 @@ class AcceptTurns : Pinned {
   Seat& seat_;
   Seat* awaited_ = nullptr;
   uint64_t awaited_count_ = 0;
+  uint64_t streak_ = 0;  // Connections taken since the last lull.
+  Nanos asked_at_ = 0;
   int credit_ = 0;  // Connections to take out of turn.
 };
 

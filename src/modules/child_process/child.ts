@@ -1,5 +1,6 @@
 // ChildProcess, and `spawn`.
 import * as binding from '#binding/child_process';
+import { closeDescriptor } from '#binding/net';
 import { channel, tracingChannel } from '#diagnostics_channel/index';
 import { addAbortListener } from '#events/abort_listener';
 import { EventEmitter } from '#events/emitter';
@@ -127,7 +128,7 @@ class ChildProcessMembers extends EventEmitter {
       if (isEmitted) nameProgram(error, 'spawn', command);
       if (spawnTrace.hasSubscribers) spawnTrace.error.publish({ process: this, error });
       if (!isEmitted) {
-        for (const fd of pipes) if (fd >= 0) require('#binding/net').closeDescriptor(fd);
+        for (const fd of pipes) if (fd >= 0) closeDescriptor(fd);
         throw error;
       }
       nextTick(finish, this, error.errno as number, 0, error);

@@ -1,4 +1,5 @@
 // Sockets and servers that travel with a message.
+import { openStream } from '#binding/net';
 import { typeError } from '#internal/errors';
 import { adoptServer, adoptSocket, descriptorOf } from '#net/descriptors';
 import { Server } from '#net/server';
@@ -69,7 +70,7 @@ export function pack(
 export function unpack(sender: Endpoint, { type, dgramType, key }: Envelope, fd: number): unknown {
   if (type === 'net.Server') return adoptServer(fd);
   if (type === 'dgram.Socket') return require('#dgram/socket').adoptSocket(dgramType as string, fd);
-  if (type === 'net.Native') return require('#binding/net').openStream(fd);
+  if (type === 'net.Native') return openStream(fd);
   if (type !== 'net.Socket') return new BareDescriptor(fd);
   const socket = adoptSocket(fd);
   if (key !== undefined) borrow(sender, key, socket);

@@ -135,7 +135,7 @@ export class EventTarget {
         `The event "${event.type}" is already being dispatched`,
       );
     }
-    registry.dispatch(event.type, event, event);
+    registry.dispatch(state.type, event, event);
     return !state.isCanceled;
   }
 

@@ -14,7 +14,7 @@ export type Input = Readable & { isRaw?: boolean; setRawMode?(isRaw: boolean): u
 export type Screen = Output & EventEmitter & { columns?: number; isTTY?: boolean };
 
 export const LINE_BREAK = /\r\n|[\n\r\u2028\u2029]/;
-const UNUSUAL_BREAK = /[\r\u2028\u2029]/;
+const UNUSUAL_BREAKS = ['\r', '\u2028', '\u2029'];
 export const isDumbTerminal = (): boolean => process.env.TERM === 'dumb';
 
 export function checkOpen(reader: LineReader): void {
@@ -174,7 +174,8 @@ export abstract class LineReader extends EventEmitter {
     if (text === '') return;
     if (followsReturn(this) && text[0] === '\n') text = text.slice(1);
     if (text.endsWith('\r')) this._sawReturnAt = Date.now();
-    const lines = text.split(UNUSUAL_BREAK.test(text) ? LINE_BREAK : '\n');
+    const isUnusual = UNUSUAL_BREAKS.some((mark) => text.includes(mark));
+    const lines = text.split(isUnusual ? LINE_BREAK : '\n');
     lines[0] = this._line_buffer + lines[0];
     this._line_buffer = lines.pop() as string;
     for (const line of lines) this._onLine(line);
