@@ -35,7 +35,7 @@ lint: check
 check: build
 	@clang-format --dry-run --Werror $(CXX_FILES)
 	biome check --error-on-warnings --diagnostic-level=warn
-	tsc -p .
+	tsc -p . && tsc -p src/doctor/page
 	node tools/check-layers.ts
 	tools/check-imports $(BUILD)/bin/spindle
 

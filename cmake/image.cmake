@@ -1,6 +1,6 @@
 # TypeScript -> units -> snapshot -> code caches -> an object file that holds the result.
 find_program(NODE node REQUIRED)
-file(GLOB_RECURSE typescript CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/modules/*.ts)
+file(GLOB_RECURSE typescript CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.ts ${PROJECT_SOURCE_DIR}/src/*.css)
 file(GLOB unit_tools ${PROJECT_SOURCE_DIR}/tools/units/*.ts)
 file(CONFIGURE OUTPUT typescript.list CONTENT "${typescript}") # So that a removed file counts.
 

@@ -66,7 +66,7 @@ void add_caches(const fs::path& input, const fs::path& out) {
   std::vector<Image::Unit> units;
   for (size_t index = 0; index < image.size(); ++index) {
     Image::Unit& unit = units.emplace_back(image.at(index));
-    if (unit.id == Image::kSnapshotId) continue;
+    if (unit.id == Image::kSnapshotId || unit.id.starts_with("#asset/")) continue;
     const v8::HandleScope handles(realm->isolate());
     const v8::TryCatch catcher(realm->isolate());
     v8::Local<v8::Function> body;

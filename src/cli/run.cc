@@ -3,14 +3,17 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "cli/commands.h"
+#include "cli/cpu_prof.h"
+#include "cli/image.h"
+#include "cli/monitor_flags.h"
 #include "engine/engine.h"
 #include "engine/realm.h"
 #include "modules/process/command_line.h"
 #include "modules/process/flags.h"
 #include "modules/process/versions.h"
-
-extern "C" const char spindle_image_begin[];
-extern "C" const char spindle_image_end[];
+#include "monitor/agent.h"
+#include "monitor/monitor.h"
 
 namespace spindle {
 namespace {
@@ -21,11 +24,13 @@ constexpr int kInvalidArgumentExitCode = 9;
 void print_help() {
   std::printf(
       "spindle %s runs Node.js %s services unchanged.\n\n"
-      "Usage: spindle [flags] script [arguments]\n"
+      "Usage: spindle [flags] SCRIPT [arguments]\n"
       "       spindle [flags] -e CODE [arguments]\n"
-      "       spindle [flags] - [arguments]         (reads the script from standard input)\n\n"
-      "Flags, which NODE_OPTIONS may also give:\n",
+      "       spindle COMMAND [--help]\n\nCommands:\n",
       spindle_version().data(), kNodeVersion.data());
+  for (const Command* command : kCommands)
+    std::printf("  %-10s%s\n", command->name.data(), command->summary.data());
+  std::printf("\nFlags (NODE_OPTIONS may give most of them too):\n");
   for (const Flag& flag : known_flags()) {
     if (flag.help.empty()) continue;
     std::string usage = flag.alias.empty() ? "" : std::string(flag.alias) + ", ";
@@ -93,10 +98,16 @@ int run_command(std::span<const std::string> words) {
   }
   if (line->has("--v8-options")) Engine::set_flags({"--help"});
 
-  Engine::start(Image({spindle_image_begin, spindle_image_end}), all_bindings());
+  const Result<monitor::Settings> settings = monitor_settings(*line);
+  if (!settings) return complain(settings.error(), kInvalidArgumentExitCode);
+  if (const Result<void> started = monitor::Monitor::start(*settings); !started)
+    return complain(started.error(), EXIT_FAILURE);
+  Engine::start(embedded_image(), all_bindings());
   Result<std::unique_ptr<Realm>> realm = Realm::create({});
   if (!realm) return complain(realm.error(), EXIT_FAILURE);
-  (*realm)->state<CommandLine>() = std::move(*line);
+  const CommandLine& line_flags = (*realm)->state<CommandLine>() = std::move(*line);
+  monitor::Agent::of(**realm).attach("main");
+  if (line_flags.has("--cpu-prof")) start_cpu_prof(**realm, line_flags);
   std::quick_exit((*realm)->run(kStart));
 }
 

@@ -156,7 +156,7 @@ void invoke(const CallInfo& info) {
 template <auto Function>
 void invoke_blocking(const CallInfo& info) {
   const BlockingCall blocking(Realm::of(info.GetIsolate()));
-  invoke<Function>(info);
+  if (!blocking.is_refused()) invoke<Function>(info);
 }
 
 template <auto Function>

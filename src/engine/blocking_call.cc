@@ -14,11 +14,14 @@ void BlockingCall::observe(Realm& realm, Observer* observer) {
 }
 
 BlockingCall::BlockingCall(Realm& realm) : state_(realm.state<State>()) {
-  if (state_.depth++ == 0 && state_.observer != nullptr) state_.observer->on_blocking_begin();
+  if (state_.depth++ == 0 && state_.observer != nullptr) {
+    is_refused_ = !state_.observer->on_blocking_begin();
+  }
 }
 
 BlockingCall::~BlockingCall() {
-  if (--state_.depth == 0 && state_.observer != nullptr) state_.observer->on_blocking_end();
+  if (--state_.depth == 0 && state_.observer != nullptr && !is_refused_)
+    state_.observer->on_blocking_end();
 }
 
 }  // namespace spindle

@@ -13,7 +13,8 @@ class BlockingCall : Pinned {
   // A realm has at most one, which is told of the outermost calls only.
   class Observer {
    public:
-    virtual void on_blocking_begin() = 0;
+    // Returns false, having thrown, to refuse the call.
+    virtual bool on_blocking_begin() = 0;
     virtual void on_blocking_end() = 0;
 
    protected:
@@ -24,9 +25,13 @@ class BlockingCall : Pinned {
   explicit BlockingCall(Realm& realm);
   ~BlockingCall();
 
+  // If so an exception is pending, and the work must not be done.
+  bool is_refused() const { return is_refused_; }
+
  private:
   struct State;
   State& state_;
+  bool is_refused_ = false;
 };
 
 }  // namespace spindle

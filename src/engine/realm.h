@@ -42,7 +42,9 @@ class Realm final : private Immediates, Pinned {
   // are drained. `enter` makes one; make your own only to run JavaScript by another V8 call.
   class Entry : Pinned {
    public:
-    explicit Entry(Realm& realm) : realm_(realm) { ++realm_.depth_; }
+    explicit Entry(Realm& realm) : realm_(realm) {
+      if (realm_.depth_++ == 0) realm_.loop_->beat();
+    }
     ~Entry() {
       if (realm_.depth_ == 1 && drains_) realm_.drain();
       --realm_.depth_;

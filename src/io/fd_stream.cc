@@ -55,7 +55,19 @@ Result<std::unique_ptr<FdStream>> FdStream::connect(Loop& loop, const Address& t
   return stream;
 }
 
+void FdStream::make_movable(HandOffTable& table, std::string listener) {
+  ticket_ = std::make_unique<HandOffTable::Ticket>(table, fd_.get(), std::move(listener), [this] {
+    set_reading(false);
+    deliver_end({});
+  });
+}
+
+void FdStream::offer() {
+  if (ticket_ && is_reading_ && !queue_ && !wants_shutdown_) ticket_->offer();
+}
+
 void FdStream::on_close() {
+  ticket_.reset();
   watch_.stop();
   hold_.set(false);
   queue_.reset();
@@ -103,7 +115,7 @@ bool FdStream::has_unread() const {
 void FdStream::on_readable() {
   for (int round = 0; round < kReadsPerTurn && is_reading_; ++round) {
     const ByteSpan buffer = shared_read_buffer().first(std::min(kReadSize, reader()->read_limit()));
-    if (buffer.empty()) return;
+    if (buffer.empty() || (ticket_ && ticket_->is_leaving()) || !is_ours()) return;
     const ssize_t size = retry_interrupted([&] { return receive(buffer); });
     if (size <= 0) {
       if (size < 0 && errno == EAGAIN) return;
@@ -182,6 +194,7 @@ Result<size_t> FdStream::send(std::span<iovec> vectors, int attached) {
 
 Result<void> FdStream::write(std::span<const Piece> pieces, Fd attached) {
   if (!fd_) return fail(Error::system(EBADF, "write"));
+  if (!is_ours()) return fail(Error::system(EPIPE, "write"));
   std::array<iovec, kVectorsPerCall> vectors;
   size_t count = 0;
   size_t total = 0;
@@ -262,14 +275,17 @@ void FdStream::finish_connecting() {
 void FdStream::shut_down() {
   if (!fd_) return;
   wants_shutdown_ = true;
+  if (is_ours()) ticket_.reset();
   finish_shutdown();
 }
 
 void FdStream::finish_shutdown() {
   if (!wants_shutdown_ || owes_flushed_ || is_connecting_ || !fd_) return;
   wants_shutdown_ = false;
-  // A pipe has no halves, and a peer that has gone needs no telling.
-  const bool is_done = !is_socket_ || shutdown(fd_.get(), SHUT_WR) == 0 || errno == ENOTCONN;
+  // A pipe has no halves, a connection that has moved goes on, and a peer that has gone needs no
+  // telling.
+  const bool is_done =
+      !is_socket_ || !is_ours() || shutdown(fd_.get(), SHUT_WR) == 0 || errno == ENOTCONN;
   defer([this, outcome = is_done ? Result<void>() : fail_errno("shutdown")]() mutable {
     if (writer() != nullptr) writer()->on_shut_down(std::move(outcome));
   });

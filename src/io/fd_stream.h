@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "io/address.h"
+#include "io/hand_off.h"
 #include "io/stream.h"
 #include "loop/loop.h"
 
@@ -34,6 +35,11 @@ class FdStream final : public Stream, private Watcher {
   int descriptor() const override { return fd_.get(); }
   bool has_unread() const override;
 
+  // Lets `offer` put the connection in `table`. If it is taken, it ends as if the peer had closed
+  // it.
+  void make_movable(HandOffTable& table, std::string listener);
+  void offer() override;
+
   // While blocking, a write returns only when all of it has been sent.
   void set_blocking(bool blocking) { is_blocking_ = blocking; }
   bool holds_loop() const { return hold_.is_set(); }
@@ -58,9 +64,11 @@ class FdStream final : public Stream, private Watcher {
   void finish_shutdown();
   void update_interest();
   void defer(Task task);
+  bool is_ours() { return !ticket_ || ticket_->claim(); }
 
   Loop& loop_;
   std::unique_ptr<WriteQueue> queue_;  // Exists only while it holds something.
+  std::unique_ptr<HandOffTable::Ticket> ticket_;
   std::vector<Fd> received_;
   std::shared_ptr<bool> open_token_;
   bool is_socket_ = true;

@@ -73,6 +73,12 @@ void Listener::on_readable() {
   }
 }
 
+void Listener::set_accepting(bool accepting) {
+  watch_.stop();
+  retry_.stop();
+  if (accepting) end_rest();
+}
+
 void Listener::rest(Nanos time) {
   watch_.stop();
   retry_.start_after(time);

@@ -29,6 +29,8 @@ class Listener final : public Resource, private Watcher {
 
   int descriptor() const { return socket_.get(); }
   void set_referenced(bool referenced) { hold_.set(referenced); }
+  // While it does not accept, connections wait in the kernel or go to another process.
+  void set_accepting(bool accepting);
   // The file of a Unix socket that this process made goes when the listener does.
   void remove_on_close(std::string path) { owned_path_ = std::move(path); }
 

@@ -69,6 +69,10 @@ class Stream : Pinned {
   // Whether bytes have arrived that no reader has seen.
   virtual bool has_unread() const { return false; }
 
+  // The reader has nothing in hand, so until the stream is next used it may move to another
+  // process.
+  virtual void offer() {}
+
   // Drops what is queued. No callback follows but the reader's `on_stream_closed`, at once.
   void close() {
     writer_ = nullptr;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 
@@ -9,6 +10,7 @@
 namespace spindle {
 
 enum class Lane : uint8_t { kFiles, kLookups, kCompute, kEngine };
+constexpr std::array kLaneNames{"files", "lookups", "compute", "engine"};
 
 // What a job does, which decides its lane. Kinds that share a lane share it fairly.
 enum class Work : uint8_t {
@@ -21,6 +23,19 @@ enum class Work : uint8_t {
   kAddon,
   kEngine,
 };
+
+constexpr Lane lane_of(Work kind) {
+  switch (kind) {
+    case Work::kFile:
+      return Lane::kFiles;
+    case Work::kLookup:
+      return Lane::kLookups;
+    case Work::kEngine:
+      return Lane::kEngine;
+    default:
+      return Lane::kCompute;
+  }
+}
 
 // Runs on the thread pool. It owns all that it touches, and holds no V8 handle.
 class Job : Pinned {

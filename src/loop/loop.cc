@@ -19,12 +19,18 @@ Result<std::unique_ptr<Loop>> Loop::create() {
 }
 
 Loop::Loop(Fd epoll, Fd doorbell)
-    : poller_(std::move(epoll)), mailbox_(std::make_shared<Mailbox>(std::move(doorbell))) {}
+    : poller_(std::move(epoll)), mailbox_(std::make_shared<Mailbox>(std::move(doorbell))) {
+  heartbeat_->beat(now_);
+}
 
 Loop::~Loop() { shut_down(); }
 
 void Loop::run() {
-  if (heartbeat_->started_at() == 0) heartbeat_->started_at_ = monotonic_now();
+  if (heartbeat_->started_at() == 0) {
+    now_ = monotonic_now();
+    heartbeat_->started_at_.set(now_);
+    heartbeat_->stretch_began_at_.set(now_);
+  }
   if (is_alive()) {
     run_timers();
     do turn();
@@ -53,8 +59,8 @@ bool Loop::is_alive() const {
 
 void Loop::run_timers() {
   heartbeat_->enter(Phase::kTimers);
-  heartbeat_->beat();
   now_ = monotonic_now();
+  heartbeat_->beat(now_);
   timers_.run_due(now_);
 }
 
@@ -69,7 +75,9 @@ void Loop::run_tasks(Phase phase, std::vector<Task>& tasks) {
 
 void Loop::poll() {
   heartbeat_->enter(Phase::kPoll);
-  if (const int timeout_ms = poll_timeout_ms(); timeout_ms != 0) {
+  const int timeout_ms = poll_timeout_ms();
+  heartbeat_->end_stretch(now_);
+  if (timeout_ms != 0) {
     wait_for_events(timeout_ms);
   } else if (poller_.is_watching()) {
     poller_.wait(0);
@@ -138,6 +146,7 @@ void Loop::send(Work kind, std::unique_ptr<Errand> errand, Completion completion
   errand->mailbox_ = mailbox_;
   errand->completion_ = completions_.add(std::move(completion));
   expects_mail_ = true;
+  if (on_offload) on_offload(kind);
   thread_pool::submit(kind, std::move(errand));
 }
 

@@ -55,6 +55,12 @@ class Loop : Pinned {
   void offload(Work kind, Function work, Done done);
   size_t jobs_in_flight() const { return completions_.size(); }
 
+  // Is told of each job as it is sent to the pool.
+  std::move_only_function<void(Work)> on_offload;
+
+  // Tells the heartbeat that a callback is about to begin.
+  void beat() { heartbeat_->beat(std::max(now_, read_clock(CLOCK_MONOTONIC_COARSE))); }
+
   // Blocks until there is mail or the time is up, and delivers it. No other phase runs.
   void await_mail(Nanos limit);
 

@@ -24,19 +24,6 @@ size_t configured_ceiling() {
   return std::clamp(std::strtol(text, nullptr, 10), 1L, kLargestCeiling);
 }
 
-Lane lane_of(Work kind) {
-  switch (kind) {
-    case Work::kFile:
-      return Lane::kFiles;
-    case Work::kLookup:
-      return Lane::kLookups;
-    case Work::kEngine:
-      return Lane::kEngine;
-    default:
-      return Lane::kCompute;
-  }
-}
-
 // The lanes, and one thread that tends them and releases delayed jobs. That thread starts on first
 // need, and sleeps while no lane has a backlog.
 class Pool {

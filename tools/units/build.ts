@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { linkUnit } from './link.ts';
-import { bundlePackage } from './packages.ts';
+import { bundlePackage, bundlePage } from './packages.ts';
 
 const root = path.resolve(import.meta.dirname, '../..');
 const sources = path.join(root, 'src/modules');
@@ -65,7 +65,12 @@ const packages = new Set([...imports.values()].flat().filter((id) => id.startsWi
 for (const id of packages)
   await refresh(id, 0, () => bundlePackage(id.slice('#npm/'.length), root));
 
-const current = new Set([...imports.keys(), ...packages].map(outputOf));
+const REPORT = '#asset/report';
+const page = path.join(root, 'src/doctor/page');
+const pageModified = Math.max(...fs.readdirSync(page).map((name) => modified(`${page}/${name}`)));
+await refresh(REPORT, pageModified, () => bundlePage(path.join(page, 'main.ts')));
+
+const current = new Set([...imports.keys(), ...packages, REPORT].map(outputOf));
 for (const file of fs.globSync(`${units}/**/*.js`)) if (!current.has(file)) fs.rmSync(file);
 
 const rows = [...imports.keys()].sort().map((id) => `  '${id}': typeof import('${id}');\n`);

@@ -52,3 +52,17 @@ export async function bundlePackage(specifier: string, root: string): Promise<st
   });
   return `${SHADOWS[specifier] ?? ''}const module = { exports: {} };${outputFiles[0]?.text}\nreturn module.exports;\n`;
 }
+
+/** The script of the doctor's report, with its libraries. It imports style sheets as text. */
+export async function bundlePage(entry: string): Promise<string> {
+  const { build } = await import('esbuild');
+  const { outputFiles } = await build({
+    entryPoints: [entry],
+    bundle: true,
+    minify: true,
+    loader: { '.css': 'text' },
+    write: false,
+    logLevel: 'error',
+  });
+  return outputFiles[0]?.text ?? '';
+}

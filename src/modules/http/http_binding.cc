@@ -2,6 +2,7 @@
 
 #include "engine/binding.h"
 #include "modules/net/stream_handle.h"
+#include "monitor/agent.h"
 #include "protocols/http1/connection.h"
 #include "protocols/http1/head_writer.h"
 
@@ -57,7 +58,11 @@ class MessageParser final : public js::Wrapped, private http1::Connection {
   void close() { stop(); }
   void upgrade(bool after_body) { switch_protocols(after_body); }
   void skip_body() { expect_no_body(); }
-  void response_ended() { end_response(); }
+  void response_ended(int status, bool is_last) {
+    monitor::Agent::of(realm_).count_response(status, turn_began_at_);
+    turn_began_at_ = realm_.loop().now();
+    end_response(is_last);
+  }
   bool is_idle() const { return is_between_requests(); }
   bool has_expired(double head_ms, double request_ms) const {
     const auto nanos = [](double time) {
@@ -119,6 +124,7 @@ class MessageParser final : public js::Wrapped, private http1::Connection {
 
   void on_head(const http1::Parser& parser) override {
     const http1::Head& head = parser.head();
+    if (in_flight() == 1) turn_began_at_ = realm_.loop().now();
     const int summary =
         head.flags | head.major << 8 | head.minor << 12 | head.method_or_status << 16;
     std::array<js::Value, 4> arguments{
@@ -136,6 +142,7 @@ class MessageParser final : public js::Wrapped, private http1::Connection {
   }
 
   Realm& realm_;
+  Nanos turn_began_at_ = 0;  // Of the response that is next to be sent.
   const Audience* audience_ = nullptr;
   std::unique_ptr<Attachment> attachment_;
 };

@@ -25,6 +25,9 @@ class Settings {
   ServerResponse = ServerResponse;
   uniqueHeaders: Set<string> | null = null;
   optimizesEmptyRequests = false;
+  /** Each response is its connection's last. */
+  isDraining = false;
+  onUpgrade: ((request: IncomingMessage, socket: Socket) => void) | undefined;
   connections = new Set<ServerConnection>();
 }
 

@@ -37,6 +37,7 @@ import {
   type ParseError,
   strictnessOf,
 } from './parser';
+import { enterRequest } from './request_frame';
 import { kConnection, ServerResponse } from './response';
 import type { Server } from './server';
 import { ServerLink } from './server_link';
@@ -111,6 +112,7 @@ export class ServerConnection extends ServerLink {
     if (server.joinDuplicateHeaders) request.joinDuplicateHeaders = true;
     fillHead(request, summary, fields);
     this.incoming = request;
+    enterRequest(request);
     if (request.upgrade && this.tryUpgrade(request, summary)) return;
 
     const response = this.createResponse(request, summary);
@@ -143,7 +145,7 @@ export class ServerConnection extends ServerLink {
     response[kConnection] = this;
     if (response[kHighWaterMark] !== highWaterMark) response[kHighWaterMark] = highWaterMark;
     response._keepAliveTimeout = server.keepAliveTimeout;
-    response.shouldKeepAlive = (summary & KEEPS_ALIVE) !== 0;
+    response.shouldKeepAlive = (summary & KEEPS_ALIVE) !== 0 && !settings.isDraining;
     if (server.rejectNonStandardBodyWrites) response[kRejectsBody] = true;
     if (settings.uniqueHeaders !== null) response[kUniqueHeaders] = settings.uniqueHeaders;
     const strictness = strictnessOf(server);
@@ -196,13 +198,18 @@ export class ServerConnection extends ServerLink {
 
   onBody(chunk: Uint8Array): void {
     const request = this.incoming;
-    if (request !== null && !request._dumped && !request.push(chunk)) this.pause();
+    if (request === null || request._dumped) return;
+    enterRequest(request);
+    if (!request.push(chunk)) this.pause();
   }
 
   onComplete(trailers: string): void {
     const request = this.incoming;
     this.incoming = null;
-    if (request !== null) completeMessage(request, trailers);
+    if (request !== null) {
+      enterRequest(request);
+      completeMessage(request, trailers);
+    }
     if (this.active === null && !this.isKeptAlive && this.upgrade === null) this.keepAlive();
     if (this.isPaused || this.handle === null) this.resumeBody();
   }
@@ -254,7 +261,7 @@ export class ServerConnection extends ServerLink {
     }
     if (!request._consuming && isWatched(request)) request._dump();
     if (this.active !== response) return;
-    this.parser.responseEnded();
+    this.parser.responseEnded(response.statusCode | 0, response._last === true);
     this.active = null;
     if (this.madeSocket !== null) response.detachSocket(this.madeSocket);
     response[kSink] = null;
@@ -341,6 +348,7 @@ export class ServerConnection extends ServerLink {
     head: Uint8Array,
   ): void {
     const event = request.method === 'CONNECT' ? 'connect' : 'upgrade';
+    this.server[kSettings].onUpgrade?.(request, this.socket);
     if (!this.server.emit(event, request, stream, head)) stream.destroy();
   }
 

@@ -9,7 +9,8 @@ import { HAS_TICKS, schedule } from './schedule_state';
 const SLOTS = 4;
 const RESTING_LENGTH = 256 * SLOTS;
 const emptyRing = (length: number): unknown[] => new Array(length).fill(undefined);
-const queue = { ring: emptyRing(RESTING_LENGTH), head: 0, tail: 0 };
+/** The watchdog reads this too, to name an endless chain of ticks. */
+export const queue = { ring: emptyRing(RESTING_LENGTH), head: 0, tail: 0 };
 
 function grow(): void {
   const { ring, head } = queue;

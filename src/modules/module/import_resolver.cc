@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "modules/module/paths.h"
+#include "base/paths.h"
 
 namespace spindle {
 

@@ -7,7 +7,7 @@
 #include <cstdlib>
 
 #include "base/fd.h"
-#include "modules/module/paths.h"
+#include "base/paths.h"
 
 namespace spindle {
 namespace {

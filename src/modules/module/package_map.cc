@@ -5,7 +5,7 @@
 #include <functional>
 #include <ranges>
 
-#include "modules/module/paths.h"
+#include "base/paths.h"
 
 namespace spindle {
 namespace {

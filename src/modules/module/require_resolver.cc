@@ -1,6 +1,6 @@
 #include "modules/module/require_resolver.h"
 
-#include "modules/module/paths.h"
+#include "base/paths.h"
 
 namespace spindle {
 

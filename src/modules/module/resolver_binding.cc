@@ -1,6 +1,6 @@
 #include "base/fd.h"
+#include "base/paths.h"
 #include "engine/binding.h"
-#include "modules/module/paths.h"
 #include "modules/module/require_resolver.h"
 
 namespace spindle {
@@ -70,12 +70,6 @@ ModuleFiles::Kind kind_of(Realm& realm, std::string_view path) {
   return realm.state<ModuleFiles>().kind_of(paths::absolute(path));
 }
 
-std::optional<std::string> path_of_url(std::string_view url) {
-  constexpr std::string_view kPrefix = "file://";
-  if (!url.starts_with("file:///")) return std::nullopt;
-  return paths::decode(url.substr(kPrefix.size(), url.find_first_of("?#") - kPrefix.size()));
-}
-
 // Without a byte order mark. Loading a module is not reported as a blocking call.
 Result<js::Typed<"string">> read_source(Realm& realm, const std::string& path) {
   return read_whole_file(path).transform([&](std::string_view text) {
@@ -96,7 +90,7 @@ constexpr js::Member kMembers[] = {
     js::function<&paths::parent>("parentOf"),
     js::function<&paths::extension>("extensionOf"),
     js::function<&paths::to_url>("urlOfPath"),
-    js::function<&path_of_url>("pathOfUrl"),
+    js::function<&paths::from_url>("pathOfUrl"),
     js::function<&read_source>("readSource"),
 };
 

@@ -2,6 +2,7 @@
 import * as binding from '#binding/net';
 import { type NativeError, systemError } from '#internal/system_errors';
 import { isIP } from './addresses';
+import type { StreamHandle } from './handle';
 import type { Server } from './server';
 
 /** Plain data, so that it can be sent to another process. It names a path, an `fd` or a port. */
@@ -28,7 +29,11 @@ export type SupplyDescriptor = (
  * Cluster or a supervisor sets `supply` to hand servers a shared descriptor in place of binding.
  * The server then owns that descriptor. It is not asked for an `exclusive` server.
  */
-export const listenHook: { supply?: SupplyDescriptor } = {};
+export const listenHook: {
+  supply?: SupplyDescriptor;
+  onAdmitted?: (server: Server, handle: StreamHandle) => void;
+  onClosed?: (server: Server) => void;
+} = {};
 
 /** A bound descriptor for `request`, which the caller owns. Throws what `listen` should emit. */
 export function bindDescriptor(request: ListenRequest): number {

@@ -39,6 +39,9 @@ class ListenerHandle final : public js::Wrapped {
   void set_referenced(Realm& realm, bool referenced) const {
     if (io::Listener* found = realm.resources().find(lease_)) found->set_referenced(referenced);
   }
+  void set_accepting(Realm& realm, bool accepting) const {
+    if (io::Listener* found = realm.resources().find(lease_)) found->set_accepting(accepting);
+  }
   bool has_ref(Realm& realm) const {
     const io::Listener* found = realm.resources().find(lease_);
     return found != nullptr && !found->active_name().empty();
@@ -203,6 +206,7 @@ constexpr js::Member kMembers[] = {
     js::type<ListenerHandle>("ListenerHandle"),
     js::method<&ListenerHandle::descriptor>("descriptor"),
     js::method<&ListenerHandle::set_referenced>("setReferenced"),
+    js::method<&ListenerHandle::set_accepting>("setAccepting"),
     js::method<&ListenerHandle::has_ref>("hasRef"),
     js::method<&ListenerHandle::remove_on_close>("removeOnClose"),
     js::method<&ListenerHandle::set_no_delay>("setNoDelay"),

@@ -1,3 +1,4 @@
+import { countServer } from '#binding/monitor';
 import * as binding from '#binding/net';
 import { channel, tracingChannel } from '#diagnostics_channel/index';
 import { EventEmitter } from '#events/emitter';
@@ -93,6 +94,7 @@ export function admit(server: Server, handle: StreamHandle): void {
   if (server.keepAlive) handle.setKeepAlive(true, server.keepAliveInitialDelay);
   server._connections++;
   server[kServe](handle);
+  listenHook.onAdmitted?.(server, handle);
 }
 
 function failToListen(server: Server, error: unknown): void {
@@ -115,6 +117,7 @@ function listenOn(server: Server, fd: number, request: ListenRequest, ownedPath?
   if (server.noDelay) handle.setNoDelay(true);
   if (server._unref) handle.setReferenced(false);
   server._handle = handle;
+  countServer(1);
   server._pipeName = request.path;
   const address = request.address ?? binding.endpointOf(fd, false)?.address;
   server._connectionKey = address
@@ -287,6 +290,10 @@ class ServerMembers extends EventEmitter {
     if (typeof callback === 'function') {
       const refuse = () => callback(plainError('ERR_SERVER_NOT_RUNNING', 'Server is not running.'));
       this.once('close', this._handle ? (callback as AnyFunction) : refuse);
+    }
+    if (this._handle) {
+      countServer(-1);
+      listenHook.onClosed?.(this);
     }
     this._handle?.close();
     this._handle = null;

@@ -58,9 +58,10 @@ class StreamHandle final : public js::Wrapped {
   double bytes_written(Realm& realm) const;
   double queued(Realm& realm) const;
 
- private:
+  // Null unless the stream is a bare descriptor.
   io::FdStream* fd_stream(Realm& realm) const;
 
+ private:
   Lease<Channel> lease_;
 };
 

@@ -110,7 +110,7 @@ export class Performance extends EventTarget {
     };
   }
 
-  [kInspect](depth: number, options: InspectOptions): string {
+  override [kInspect](depth: number, options: InspectOptions): string {
     return inspectAs('Performance', { nodeTiming, timeOrigin: this.timeOrigin }, depth, options);
   }
 }

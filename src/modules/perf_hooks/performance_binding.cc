@@ -1,5 +1,5 @@
+#include "base/start_time.h"
 #include "engine/binding.h"
-#include "modules/process/start_time.h"
 
 namespace spindle {
 namespace {

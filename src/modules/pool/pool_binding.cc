@@ -3,6 +3,8 @@
 #include "engine/binding.h"
 #include "modules/pool/task_queue.h"
 #include "modules/worker_threads/port.h"
+#include "monitor/metrics.h"
+#include "monitor/recorder.h"
 
 namespace spindle {
 namespace {
@@ -14,6 +16,8 @@ class Owner;
 // What a pool's threads share. `realm` and `owner` are for use in mail to `mailbox` only.
 struct Shared {
   TaskQueue queue;
+  DurationHistogram waits;  // The owner's thread records these two.
+  DurationHistogram runs;
   std::shared_ptr<Mailbox> mailbox;
   Realm* realm = nullptr;
   Lease<Owner> owner;
@@ -33,8 +37,33 @@ struct Directory {
   uint64_t last_number = 0;
 };
 
+// A pool is labelled by its place among the open ones, so that labels stay few however many come
+// and go.
+void add_pool_metrics(Directory& all, monitor::Exposition& out) {
+  constexpr size_t kMostPools = 32;
+  const std::scoped_lock guard(all.mutex);
+  size_t place = 0;
+  for (const auto& [number, pool] : all.pools) {
+    if (place == kMostPools) break;
+    const std::string labels = monitor::label("pool", std::to_string(place++));
+    out.add({"spindle_pool_threads", "gauge", "Threads serving a spindle:pool."}, labels,
+            static_cast<double>(pool->queue.runners()));
+    out.add({"spindle_pool_queue_length", "gauge", "Tasks waiting for a thread."}, labels,
+            static_cast<double>(pool->queue.waiting()));
+    add_histogram(out,
+                  {"spindle_pool_wait_seconds", "histogram", "How long tasks waited for a thread."},
+                  labels, pool->waits);
+    add_histogram(out, {"spindle_pool_run_seconds", "histogram", "How long tasks ran."}, labels,
+                  pool->runs);
+  }
+}
+
 Directory& directory() {
-  static Directory& instance = *new Directory;
+  static Directory& instance = []() -> Directory& {
+    auto* made = new Directory;
+    monitor::add_metrics_source([made](monitor::Exposition& out) { add_pool_metrics(*made, out); });
+    return *made;
+  }();
   return instance;
 }
 
@@ -59,6 +88,8 @@ class Owner final : public Resource {
 
   void report(Id task, Outcome outcome, const Message& message, Nanos wait, Nanos run) const {
     if (realm_.is_stopping()) return;
+    shared->waits.record(wait);
+    shared->runs.record(run);
     const v8::HandleScope handles(realm_.isolate());
     const std::optional<Unpacked> result = unpack(realm_, message);
     if (!result) return;
@@ -97,6 +128,7 @@ class PoolHandle final : public js::Wrapped {
   Result<void> submit(Realm& realm, Id id, js::Value value,
                       const std::optional<Transfers>& transfers, std::string handler,
                       bool is_timed) {
+    monitor::Recorder::of(realm).note_caller("spindle:pool");
     return pack(realm, value, transfers).transform([&](Message message) {
       shared_->queue.submit(
           {id, std::move(message), std::move(handler), is_timed, monotonic_now()});

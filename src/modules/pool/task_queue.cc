@@ -46,6 +46,11 @@ size_t TaskQueue::waiting() const {
   return waiting_ - std::min(waiting_, summoned_);
 }
 
+size_t TaskQueue::runners() const {
+  const std::scoped_lock guard(lock_);
+  return runners_.size();
+}
+
 void TaskQueue::enlist(Id runner, std::shared_ptr<Mailbox> mailbox, std::function<void()> wake) {
   const std::scoped_lock guard(lock_);
   release(runner, runners_[runner] = {.mailbox = std::move(mailbox), .wake = std::move(wake)});

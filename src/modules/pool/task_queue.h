@@ -34,6 +34,7 @@ class TaskQueue : Pinned {
   std::vector<Id> drop_waiting(size_t most);
   // How many tasks have no free runner on the way.
   size_t waiting() const;
+  size_t runners() const;
 
   // `wake` is posted to `mailbox` whenever the runner should call `take`.
   void enlist(Id runner, std::shared_ptr<Mailbox> mailbox, std::function<void()> wake);

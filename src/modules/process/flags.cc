@@ -4,6 +4,14 @@ namespace spindle {
 namespace {
 
 constexpr Flag kFlags[] = {
+    {"--stall-threshold", "MS",
+     "Report a callback that holds a serving loop this long (default 50)"},
+    {"--stall-log", "FORMAT", "text (the default), json or off"},
+    {"--sync-in-request", "MODE", "warn or throw when a request reaches a ...Sync call"},
+    {"--admin", "[HOST:]PORT", "Serve /metrics, /readyz and /livez (HOST is 127.0.0.1 by default)",
+     "", true},
+    {"--ready-limit", "MS", "/readyz fails while the loop has been held this long (default 1000)"},
+    {"--live-limit", "MS", "/livez fails while the loop has been held this long (default 30000)"},
     {"--eval", "CODE", "Run CODE", "-e", true},
     {"--print", "", "Run the code that follows, and print its value", "-p", true},
     {"--check", "", "Check the script's syntax without running it", "-c", true},
@@ -25,6 +33,10 @@ constexpr Flag kFlags[] = {
     {"--disable-warning", "CODE", "Print no warnings of this code or type"},
     {"--trace-warnings", "", "Print a stack trace with each warning"},
     {"--title", "TITLE", "Set the process's title"},
+    {"--cpu-prof", "", "Write a CPU profile of the main thread at exit"},
+    {"--cpu-prof-dir", "FOLDER"},
+    {"--cpu-prof-name", "FILE"},
+    {"--cpu-prof-interval", "MICROSECONDS"},
     {"--v8-options", "", "List V8's flags, all of which are accepted", "", true},
     {"--version", "", "Print the version of Node that spindle matches", "-v", true},
     {"--help", "", "Print this text", "-h", true},

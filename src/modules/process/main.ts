@@ -51,6 +51,8 @@ export function start(): void {
   const isFile = !flag('--eval') && script !== undefined && script !== '-';
   if (isFile) process.argv[1] = absolutePath(script);
   joinParent();
+  if (getVariable('SPINDLE_SUPERVISOR_FD') !== undefined)
+    require('#supervised/sockets').joinSupervisor();
   preload();
   if (isFile && !flag('--check')) Module.runMain(process.argv[1]);
   else require('#module/inline_entry').runWithoutScript(isFile ? process.argv[1] : undefined);

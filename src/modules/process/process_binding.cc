@@ -1,13 +1,12 @@
 // What nearly every program needs of `process`. This binding is in the snapshot.
-#include <climits>
 #include <cstring>
 
 #include "base/fd.h"
+#include "base/start_time.h"
 #include "engine/binding.h"
 #include "modules/process/command_line.h"
 #include "modules/process/env_object.h"
 #include "modules/process/environment.h"
-#include "modules/process/start_time.h"
 #include "modules/process/title.h"
 #include "modules/process/versions.h"
 
@@ -15,15 +14,6 @@ namespace spindle {
 namespace {
 
 using Words = std::vector<std::string>;
-
-std::string executable_path() {
-  static const std::string& path = *new std::string([] {
-    std::array<char, PATH_MAX> text{};
-    const ssize_t size = ::readlink("/proc/self/exe", text.data(), text.size());
-    return size > 0 ? std::string(text.data(), size) : process_title();
-  }());
-  return path;
-}
 
 // The executable, argv0, execArgv, the script's words, the flags and the process's id.
 auto launch(Realm& realm) {

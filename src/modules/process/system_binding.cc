@@ -8,6 +8,7 @@
 
 #include "base/cgroup.h"
 #include "base/fd.h"
+#include "base/process_memory.h"
 #include "engine/binding.h"
 #include "engine/buffer_allocator.h"
 #include "loop/signals.h"
@@ -36,11 +37,7 @@ std::vector<double> resource_usage(bool this_thread_only) {
   return figures;
 }
 
-Result<double> resident_bytes() {
-  return read_whole_file("/proc/self/statm").transform([](const std::string& pages) {
-    return std::strtod(pages.c_str() + pages.find(' '), nullptr) * getpagesize();
-  });
-}
+uint64_t resident_bytes() { return process_memory().resident; }
 
 // The heap's size and use, memory outside it, and the part of that in ArrayBuffers.
 std::tuple<size_t, size_t, size_t, size_t> heap_usage(Realm& realm) {
@@ -122,6 +119,7 @@ std::vector<std::pair<std::string, int>> signal_table() {
 std::vector<std::string_view> active_resources(Realm& realm) {
   std::vector<std::string_view> names(realm.loop().jobs_in_flight(), "FSReqCallback");
   names.append_range(realm.resources().active_names());
+  std::erase(names, "Timers");  // The script counts them singly.
   return names;
 }
 

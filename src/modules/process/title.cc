@@ -1,8 +1,11 @@
 #include "modules/process/title.h"
 
 #include <sys/prctl.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <climits>
 #include <cstring>
 #include <mutex>
 
@@ -17,6 +20,15 @@ std::span<char> title_space;
 void adopt_title_space(std::span<char*> arguments) {
   if (arguments.empty()) return;
   title_space = {arguments.front(), arguments.back() + std::strlen(arguments.back()) + 1};
+}
+
+std::string executable_path() {
+  static const std::string& path = *new std::string([] {
+    std::array<char, PATH_MAX> text{};
+    const ssize_t size = ::readlink("/proc/self/exe", text.data(), text.size());
+    return size > 0 ? std::string(text.data(), size) : process_title();
+  }());
+  return path;
 }
 
 std::string process_title() {

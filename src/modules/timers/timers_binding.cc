@@ -10,13 +10,23 @@ constexpr Export kRunTimers{"#timers/lists", "runTimers"};
 class ListClock {
  public:
   explicit ListClock(Realm& realm)
-      : realm_(realm), timer_(realm.loop().timers(), [this] { fire(); }), hold_(realm.loop()) {}
+      : realm_(realm), timer_(realm.loop().timers(), [this] { fire(); }), hold_(realm.loop()) {
+    realm.resources().adopt(std::make_unique<Listing>(hold_));
+  }
 
   double now() const { return milliseconds_at(monotonic_now()); }
   void wake_at(double time) { timer_.start_at(origin_ + static_cast<Nanos>(time) * kMillisecond); }
   void hold(bool held) { hold_.set(held); }
 
  private:
+  // Shows the timers among what keeps the loop alive.
+  struct Listing final : Resource {
+    explicit Listing(const Hold& held) : hold(held) {}
+    void on_close() override {}
+    std::string_view active_name() const override { return hold.is_set() ? "Timers" : ""; }
+    const Hold& hold;
+  };
+
   double milliseconds_at(Nanos time) const {
     const Nanos whole = (time - origin_) / kMillisecond;
     return static_cast<double>(whole);

@@ -61,6 +61,7 @@ export class Worker extends EventEmitter {
         ...(options.transferList ?? []),
       ]);
       this.#handle = binding.startWorker(
+        greeting.threadId,
         native,
         greeting,
         transfers,

@@ -2,6 +2,7 @@
 #include "engine/binding.h"
 #include "modules/worker_threads/port.h"
 #include "modules/worker_threads/worker_thread.h"
+#include "monitor/recorder.h"
 
 namespace spindle {
 
@@ -124,10 +125,12 @@ Result<CommandLine> command_line_for(Realm& realm, const WorkerOptions& options,
 
 class WorkerHandle final : public js::Wrapped {
  public:
-  static Result<WorkerHandle*> start(Realm& realm, WorkerOptions options, js::Value greeting,
-                                     const std::optional<Transfers>& transfers,
+  static Result<WorkerHandle*> start(Realm& realm, uint64_t id, WorkerOptions options,
+                                     js::Value greeting, const std::optional<Transfers>& transfers,
                                      js::Callback<> on_online, OnExit on_exit) {
+    monitor::Recorder::of(realm).note_caller("worker");
     auto shared = std::make_shared<WorkerThread>();
+    shared->id = id;
     const std::shared_ptr<Environment>& own = realm.state<RealmEnvironment>().variables;
     shared->environment =
         options.shares_variables

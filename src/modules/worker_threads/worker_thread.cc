@@ -1,5 +1,7 @@
 #include "modules/worker_threads/worker_thread.h"
 
+#include "monitor/agent.h"
+
 namespace spindle {
 namespace {
 
@@ -10,7 +12,6 @@ std::atomic<uint64_t> last_id = 0;
 }  // namespace
 
 uint64_t WorkerThread::next_id() { return ++last_id; }
-uint64_t WorkerThread::started_count() { return last_id; }
 
 WorkerThread::Ending WorkerThread::run(const std::function<void()>& on_online) {
   Ending ending;
@@ -25,6 +26,7 @@ WorkerThread::Ending WorkerThread::run(const std::function<void()>& on_online) {
   realm->state<CommandLine>() = std::move(command_line);
   realm->state<RealmEnvironment>().variables = std::move(environment);
   realm->isolate()->AddNearHeapLimitCallback(on_heap_limit, this);
+  monitor::Agent::of(*realm).attach("worker " + std::to_string(id));
   if (admit(realm.get())) {
     on_online();
     ending.exit_code = realm->run(kStart);

@@ -25,11 +25,10 @@ class WorkerThread : Pinned {
   // Any thread may call these, at any time.
   void terminate();
   std::shared_ptr<const Heartbeat> heartbeat() const;
-  // How many workers the process has started.
-  static uint64_t started_count();
   static uint64_t next_id();
 
   // Set before the thread starts, and then its own.
+  uint64_t id = 0;
   Realm::Options limits{.is_main = false};
   CommandLine command_line;
   std::shared_ptr<Environment> environment;

@@ -48,6 +48,18 @@ void Connection::feed(ByteView bytes) {
     waiting_since_ = monotonic_now();
   }
   if (finishes_after_dispatch_) finish();
+  offer_if_idle();
+}
+
+void Connection::end_response(bool is_last) {
+  in_flight_ -= in_flight_ > 0 ? 1 : 0;
+  has_ended_last_ |= is_last;
+  offer_if_idle();
+}
+
+void Connection::offer_if_idle() {
+  if (stream_ == nullptr || is_dispatching_ || has_ended_last_ || mode_ != Mode::kParsing) return;
+  if (is_between_requests()) stream_->offer();
 }
 
 void Connection::dispatch(ByteView packet) {

@@ -27,7 +27,8 @@ class Connection : public io::Stream::Reader, Pinned {
   void expect_no_body() { parser_.expect_no_body(); }
 
   // A request is in flight from its head until this.
-  void end_response() { in_flight_ -= in_flight_ > 0 ? 1 : 0; }
+  void end_response(bool is_last);
+  uint32_t in_flight() const { return in_flight_; }
   // If so, and nothing is queued, a plain connection is no more than its descriptor.
   bool is_between_requests() const { return in_flight_ == 0 && parser_.is_between_messages(); }
   // Whether the current request, or the wait for the first, has outlasted a limit that is not zero.
@@ -53,6 +54,7 @@ class Connection : public io::Stream::Reader, Pinned {
   void on_end(Result<void> outcome) override { former_reader_->on_end(std::move(outcome)); }
   void on_stream_closed() override;
   void dispatch(ByteView packet);
+  void offer_if_idle();
 
   Parser parser_;
   io::Stream* stream_ = nullptr;
@@ -63,6 +65,7 @@ class Connection : public io::Stream::Reader, Pinned {
   uint32_t in_flight_ = 0;
   Mode mode_ = Mode::kParsing;
   bool is_dispatching_ = false;
+  bool has_ended_last_ = false;
   bool finishes_after_dispatch_ = false;
 };
 

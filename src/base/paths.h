@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-// Absolute paths and file: URLs, as module resolution needs them. Nothing here touches the disk.
+// Absolute paths and file: URLs. Nothing here touches the disk.
 namespace spindle::paths {
 
 // `path` taken from the absolute `folder`, without dots, doubled slashes or a slash at its end.
@@ -17,6 +17,8 @@ std::string_view extension(std::string_view path);
 bool is_relative(std::string_view specifier);
 
 std::string to_url(std::string_view path);
+// Nothing for a URL of another scheme, or with a host.
+std::optional<std::string> from_url(std::string_view url);
 // Undoes percent-encoding. Nothing if that would yield a slash or a backslash.
 std::optional<std::string> decode(std::string_view text);
 

@@ -1,4 +1,4 @@
-#include "modules/module/paths.h"
+#include "base/paths.h"
 
 #include <unistd.h>
 
@@ -61,6 +61,12 @@ std::string to_url(std::string_view path) {
     }
   }
   return url;
+}
+
+std::optional<std::string> from_url(std::string_view url) {
+  constexpr std::string_view kPrefix = "file://";
+  if (!url.starts_with("file:///")) return std::nullopt;
+  return decode(url.substr(kPrefix.size(), url.find_first_of("?#") - kPrefix.size()));
 }
 
 std::optional<std::string> decode(std::string_view text) {

@@ -1,0 +1,25 @@
+#include "engine/binding.h"
+#include "monitor/agent.h"
+
+namespace spindle {
+namespace {
+
+void count_server(Realm& realm, int change) { monitor::Agent::of(realm).count_server(change); }
+
+js::Value call_with(Realm& realm, v8::Local<v8::Function> function, js::Value first,
+                    js::Value second) {
+  std::array arguments{first, second};
+  return function->Call(realm.context(), function, arguments.size(), arguments.data())
+      .FromMaybe(js::Value());
+}
+
+constexpr js::Member kMembers[] = {
+    js::function<&count_server>("countServer"),
+    js::blocking<&call_with>("callAsBlocking"),
+};
+
+}  // namespace
+
+extern constexpr js::Module kMonitorBinding{"monitor", kMembers};
+
+}  // namespace spindle

@@ -1,0 +1,206 @@
+#include "monitor/agent.h"
+
+#include <v8-statistics.h>
+
+#include "engine/convert.h"
+#include "engine/units.h"
+#include "monitor/monitor.h"
+
+namespace spindle::monitor {
+namespace {
+
+constexpr Export kWatchLargeParses{"#monitor/large_json", "watchLargeParses"};
+
+// An interrupt is served within microseconds of JavaScript. One that takes longer was waiting for
+// a built-in to return.
+constexpr Nanos kPromptInterrupt = 2 * kMillisecond;
+
+// Noting the caller of a blocking call may use one part in this many of the time, after a burst.
+constexpr Nanos kSamplingShare = 250;
+constexpr Nanos kSamplingBurst = kSecond;
+
+size_t index_of(v8::GCType kind) {
+  if (kind == v8::kGCTypeMarkSweepCompact) return 1;
+  if (kind == v8::kGCTypeIncrementalMarking) return 2;
+  return kind == v8::kGCTypeProcessWeakCallbacks ? 3 : 0;
+}
+
+bool is_loading_module(const Stack& stack) {
+  return std::ranges::any_of(
+      stack, [](const Frame& frame) { return frame.file.starts_with("node:module/"); });
+}
+
+}  // namespace
+
+void Agent::attach(std::string name) {
+  probe_ = std::make_shared<Probe>(realm_, std::move(name));
+  realm_.isolate()->AddGCPrologueCallback(
+      [](v8::Isolate* isolate, v8::GCType, v8::GCCallbackFlags) {
+        of(Realm::of(isolate)).probe_->collecting_since_.set(monotonic_now());
+      });
+  realm_.isolate()->AddGCEpilogueCallback(
+      [](v8::Isolate* isolate, v8::GCType kind, v8::GCCallbackFlags) {
+        of(Realm::of(isolate)).on_collected(kind);
+      });
+  BlockingCall::observe(realm_, this);
+  realm_.before_teardown([this] { detach(); });
+  Monitor::get().add(probe_);
+}
+
+void Agent::detach() {
+  BlockingCall::observe(realm_, nullptr);
+  Monitor::get().remove(probe_);
+  const std::scoped_lock guard(probe_->mutex_);
+  probe_->realm_ = nullptr;
+  probe_->visits_.clear();
+}
+
+void Agent::count_server(int change) {
+  probe_->servers.add(change);
+  if (probe_->has_listened.get()) return;
+  realm_.loop().before_poll([this] {
+    if (probe_->has_listened.get()) return;
+    const v8::HandleScope handles(realm_.isolate());
+    realm_.enter(kWatchLargeParses);
+    probe_->has_listened.set(true);
+    Monitor::wake();
+  });
+}
+
+void Agent::count_response(int status, Nanos began_at) {
+  if (Monitor::get().wants_details()) probe_->responses.record(monotonic_now() - began_at);
+  probe_->responses_by_class[std::clamp(status / 100, 1, 5) - 1].add(1);
+}
+
+void Agent::receive_visits() {
+  std::vector<Probe::Visit> visits;
+  {
+    const std::scoped_lock guard(probe_->mutex_);
+    visits.swap(probe_->visits_);
+  }
+  const v8::HandleScope handles(realm_.isolate());
+  for (const Probe::Visit& visit : visits) visit(realm_);
+}
+
+void Agent::answer_interrupt() {
+  Nanos asked_at = 0;
+  {
+    const std::scoped_lock guard(probe_->mutex_);
+    asked_at = probe_->own_time_at_request_;
+  }
+  answer(false, probe_->cpu_time() - probe_->collection_time() - asked_at > kPromptInterrupt);
+}
+
+// Gives the sample that the watchdog wants, if it still is the callback that it asked about.
+void Agent::answer(bool in_blocking_call, bool is_late) {
+  const uint64_t beat = probe_->heartbeat->beats();
+  if (probe_->wanted_beat_.load(std::memory_order_relaxed) != beat || is_sampling_) return;
+  if (probe_->wanted_beat_.exchange(0) != beat) return;
+  is_sampling_ = true;  // Sampling allocates, and so may collect.
+  Sample sample = take_sample(realm_);
+  sample.in_blocking_call = in_blocking_call;
+  sample.is_late = is_late;
+  follow_queues(sample);
+  sample.queue_advanced &= std::exchange(last_sampled_beat_, beat) == beat;
+  is_sampling_ = false;
+  const std::scoped_lock guard(probe_->mutex_);
+  probe_->sample_ = std::move(sample);
+}
+
+void Agent::follow_queues(Sample& sample) {
+  const v8::HandleScope handles(realm_.isolate());
+  js::Value queue;
+  if (!require_unit(realm_, js::name(realm_, "#internal/ticks")).ToLocal(&queue)) return;
+  queue = js::property_of(realm_, queue, "queue");
+  int position = 0;
+  if (queue.IsEmpty() || !js::from_js(realm_, js::property_of(realm_, queue, "head"), position))
+    return;
+  sample.queue_advanced = std::exchange(last_tick_position_, position) != position;
+  sample.queue_advanced |= std::exchange(marker_has_run_, false);
+  realm_.isolate()->EnqueueMicrotask(
+      [](void* self) { static_cast<Agent*>(self)->marker_has_run_ = true; }, this);
+
+  // Optimised code notices an interrupt between two ticks, where the next one is the best witness.
+  if (culprit_in(sample.stack) != nullptr) return;
+  const js::Value next = js::element_of(realm_, js::property_of(realm_, queue, "ring"), position);
+  if (next.IsEmpty() || !next->IsFunction()) return;
+  if (std::optional<Frame> frame = frame_of(realm_, next.As<v8::Function>())) {
+    sample.stack.insert(sample.stack.begin(), std::move(*frame));
+  }
+}
+
+// A collection is the one moment inside a built-in such as JSON.parse at which V8 lets us look.
+void Agent::on_collected(v8::GCType kind) {
+  const Nanos since = probe_->collecting_since_.get();
+  probe_->collecting_since_.set(0);
+  if (since != 0) probe_->collections[index_of(kind)].record(monotonic_now() - since);
+  if (realm_.is_stopping() || index_of(kind) > 1) return;
+  if (kind == v8::kGCTypeMarkSweepCompact) {
+    publish_heap();
+    const std::scoped_lock guard(probe_->mutex_);
+    probe_->heap_.retained = probe_->heap_.used;
+  }
+  answer(probe_->in_blocking_call_, false);
+}
+
+void Agent::publish_heap() {
+  v8::HeapStatistics heap;
+  realm_.isolate()->GetHeapStatistics(&heap);
+  const std::scoped_lock guard(probe_->mutex_);
+  HeapFigures& figures = probe_->heap_;
+  figures.total = heap.total_heap_size();
+  figures.used = heap.used_heap_size();
+  figures.external = heap.external_memory();
+  figures.spaces.clear();
+  v8::HeapSpaceStatistics space;
+  for (size_t index = 0; realm_.isolate()->GetHeapSpaceStatistics(&space, index); ++index) {
+    figures.spaces.push_back({space.space_name(), space.space_size(), space.space_used_size(),
+                              space.space_available_size()});
+  }
+}
+
+// Nothing can look at the stack while the call blocks, so it is noted beforehand. A run of quick
+// calls uses the allowance up; a long one among them is then named when it returns.
+bool Agent::on_blocking_begin() {
+  if (!guard_against_blocking()) return false;
+  const Nanos now = read_clock(CLOCK_MONOTONIC_COARSE);
+  if (probe_->is_watched() && sampling_debt_ < now + kSamplingBurst) {
+    const Nanos began = monotonic_now();
+    Sample caller = take_sample(realm_);
+    caller.in_blocking_call = has_noted_caller_ = true;
+    const Nanos cost = std::min(monotonic_now() - began, 100 * kMicrosecond);
+    sampling_debt_ = std::max(sampling_debt_, now) + cost * kSamplingShare;
+    const std::scoped_lock guard(probe_->mutex_);
+    probe_->blocking_caller_ = std::move(caller);
+  }
+  probe_->in_blocking_call_.store(true, std::memory_order_release);
+  return true;
+}
+
+void Agent::on_blocking_end() {
+  probe_->in_blocking_call_.store(false, std::memory_order_release);
+  if (!realm_.isolate()->HasPendingException()) answer(true, false);
+  if (!std::exchange(has_noted_caller_, false)) return;
+  const std::scoped_lock guard(probe_->mutex_);
+  probe_->blocking_caller_.reset();
+}
+
+// Returns false if it has thrown.
+bool Agent::guard_against_blocking() {
+  const Settings::SyncGuard mode = Monitor::get().settings().sync_guard;
+  if (mode == Settings::SyncGuard::kOff || !is_serving_request(realm_)) return true;
+  const Sample call = take_sample(realm_);
+  const Frame* culprit = culprit_in(call.stack);
+  const std::string api = built_in_called(call.stack);
+  if (culprit == nullptr || !api.ends_with("Sync") || is_loading_module(call.stack)) return true;
+  if (mode == Settings::SyncGuard::kThrow) {
+    js::throw_error(realm_, Error::plain("ERR_SYNC_IN_REQUEST",
+                                         api + " blocks the event loop, and was called at " +
+                                             culprit->site() + " while serving a request"));
+    return false;
+  }
+  if (warned_sites_.insert(culprit->site() + api).second) Monitor::get().report_sync_call(call);
+  return true;
+}
+
+}  // namespace spindle::monitor

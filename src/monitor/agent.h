@@ -1,0 +1,49 @@
+#pragma once
+
+#include <set>
+
+#include "engine/blocking_call.h"
+#include "engine/realm.h"
+#include "monitor/probe.h"
+
+namespace spindle::monitor {
+
+// The monitor's presence on a loop's own thread: a state of each realm.
+class Agent final : private BlockingCall::Observer, Pinned {
+ public:
+  static Agent& of(Realm& realm) { return realm.state<Agent>(); }
+  explicit Agent(Realm& realm) : realm_(realm) {}
+
+  // Puts the loop under watch, until the realm is destroyed.
+  void attach(std::string name);
+  // From the next turn on, after the first server has started, stalls are reported.
+  void count_server(int change);
+  void count_response(int status, Nanos began_at);
+
+  void receive_visits();
+  void answer_interrupt();
+  void publish_heap();
+  const std::shared_ptr<Probe>& probe() const { return probe_; }
+
+ private:
+  bool on_blocking_begin() override;
+  void on_blocking_end() override;
+  bool guard_against_blocking();
+  void answer(bool in_blocking_call, bool is_late);
+  void follow_queues(Sample& sample);
+  void on_collected(v8::GCType kind);
+  void detach();
+
+  Realm& realm_;
+  std::shared_ptr<Probe> probe_;
+  Nanos sampling_debt_ = 0;
+  bool has_noted_caller_ = false;
+  bool is_sampling_ = false;
+  // For noticing that ticks or microtasks are taking turns.
+  int last_tick_position_ = -1;
+  bool marker_has_run_ = false;
+  uint64_t last_sampled_beat_ = 0;
+  std::set<std::string> warned_sites_;
+};
+
+}  // namespace spindle::monitor
