@@ -48,8 +48,8 @@ class TreeCopy {
   Result<void> copy_entry(Path from, Path to, Path relative) const;
 
  private:
-  Result<void> check(Path from, Path to, const Found& source, const Found& target) const;
-  static Result<void> prepare_parent(Path from, Path to, const Found& source);
+  static Result<void> check(Path from, Path to, const Found& source, const Found& target);
+  Result<void> prepare_parent(Path from, Path to, const Found& source) const;
   Result<void> copy_directory(Path from, Path to, Path relative, const Status& source,
                               bool exists) const;
   Result<void> copy_file(Path from, Path to, const Status& source, bool exists) const;
@@ -60,7 +60,7 @@ class TreeCopy {
   std::unordered_set<std::string_view> skipped_;
 };
 
-Result<void> TreeCopy::check(Path from, Path to, const Found& source, const Found& target) const {
+Result<void> TreeCopy::check(Path from, Path to, const Found& source, const Found& target) {
   if (is_same(source, target)) {
     return refuse("ERR_FS_CP_EINVAL", "src and dest cannot be the same " + to, to);
   }
@@ -72,14 +72,10 @@ Result<void> TreeCopy::check(Path from, Path to, const Found& source, const Foun
     return refuse("ERR_FS_CP_NON_DIR_TO_DIR",
                   "Cannot overwrite directory " + to + " with non-directory " + from, to);
   }
-  if (is_directory(source) && !options_.recursive) {
-    return refuse("ERR_FS_EISDIR", "Recursive option not enabled, cannot copy a directory: " + from,
-                  from);
-  }
   return {};
 }
 
-Result<void> TreeCopy::prepare_parent(Path from, Path to, const Found& source) {
+Result<void> TreeCopy::prepare_parent(Path from, Path to, const Found& source) const {
   const std::string parent = parent_of(to);
   for (std::string above = parent; is_directory(source); above = parent_of(above)) {
     if (is_same(source, followed(above))) {
@@ -89,6 +85,10 @@ Result<void> TreeCopy::prepare_parent(Path from, Path to, const Found& source) {
     // A link may lead into the source from outside it.
     if (Result<Name> real = real_path(above)) above = real->bytes;
     if (above == "/" || above.empty()) break;
+  }
+  if (is_directory(source) && !options_.recursive) {
+    return refuse("ERR_FS_EISDIR", "Recursive option not enabled, cannot copy a directory: " + from,
+                  from);
   }
   return make_directory(parent, 0777, true).transform([](const auto& /*first*/) {});
 }

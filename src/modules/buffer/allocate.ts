@@ -4,7 +4,7 @@ import * as binding from '#binding/buffer';
 import { markAsUntransferable } from '#internal/untransferable';
 import { UTF8 } from './encodings';
 import { RawBuffer } from './raw';
-import { writeText } from './text';
+import { LONG, SHORT, writeText } from './text';
 import type { Buffer } from './types';
 
 /** index.ts makes `Buffer` the owner, since a script may change `Buffer.poolSize`. */
@@ -32,7 +32,7 @@ function renewSlab(): void {
   slab = binding.allocateUninitialized(capacity);
   slabBytes = new Uint8Array(slab);
   used = 0;
-  binding.forbidDetaching(slab);
+  binding.adoptSlab(slab);
   markAsUntransferable(slab);
 }
 
@@ -67,5 +67,7 @@ export function fromString(text: string, encoding: number): Buffer {
     }
     if (room >= capacity - used) renewSlab();
   }
+  if (text.length > SHORT && text.length < LONG)
+    return cut(binding.writeToSlab(text, used, encoding));
   return cut(writeText(slabBytes, text, used, used + room, encoding));
 }

@@ -57,8 +57,19 @@ Result<v8::Local<v8::ArrayBuffer>> allocate_uninitialized(Realm& realm, size_t s
   return memory;
 }
 
-void forbid_detaching(Realm& realm, v8::Local<v8::ArrayBuffer> memory) {
+// The memory that small Buffers are being cut from. Keeping it here saves unpacking it each time.
+struct Slab {
+  std::shared_ptr<v8::BackingStore> store;
+  ByteSpan bytes;
+};
+
+void adopt_slab(Realm& realm, v8::Local<v8::ArrayBuffer> memory) {
   memory->SetDetachKey(v8::Object::New(realm.isolate()));
+  realm.state<Slab>() = {memory->GetBackingStore(), js::bytes_of(memory).value_or(ByteSpan())};
+}
+
+uint32_t write_to_slab(Realm& realm, String text, uint32_t start, Encoding encoding) {
+  return write_string(realm, text, encoding, window(realm.state<Slab>().bytes, start, SIZE_MAX));
 }
 
 size_t distance_to_alignment(ByteView bytes, size_t alignment) {
@@ -103,13 +114,25 @@ void fill(ByteSpan whole, size_t start, size_t end, const Readable& pattern) {
   }
 }
 
+// Skipping to the first byte is many times faster than memmem, until that byte proves common.
+const void* find_first(ByteView within, ByteView needle) {
+  const uint8_t* at = within.data();
+  const uint8_t* last = at + within.size() - needle.size();
+  for (size_t wasted = 0; wasted <= 256 + static_cast<size_t>(at - within.data()); ++at) {
+    at = static_cast<const uint8_t*>(std::memchr(at, needle[0], last + 1 - at));
+    if (at == nullptr || std::memcmp(at, needle.data(), needle.size()) == 0) return at;
+    wasted += 16 + needle.size();
+  }
+  return memmem(at, last + needle.size() - at, needle.data(), needle.size());
+}
+
 // Only matches at a multiple of `step` count.
 double find(ByteView within, ByteView needle, size_t from, bool forward, size_t step) {
   if (needle.size() > within.size()) return -1;
   const size_t last = within.size() - needle.size();
   if (forward) {
     while (from <= last) {
-      const void* hit = memmem(&within[from], within.size() - from, needle.data(), needle.size());
+      const void* hit = find_first(within.subspan(from), needle);
       if (hit == nullptr) break;
       from = static_cast<const uint8_t*>(hit) - within.data();
       if (from % step == 0) return static_cast<double>(from);
@@ -151,7 +174,7 @@ double index_of(Realm& realm, const Readable& haystack, js::Value value, double 
   if (offset < 0 && !forward) return -1;
   const size_t step = encoding == Encoding::kUtf16 ? 2 : 1;
   if (needle.size() < step) return -1;
-  return find(within, needle.first(needle.size() / step * step), from / step * step, forward, step);
+  return find(within, needle.first(needle.size() / step * step), from, forward, step);
 }
 
 template <class Word>
@@ -245,7 +268,8 @@ v8::MaybeLocal<v8::Array> named_keys(Realm& realm, v8::Local<v8::Object> object,
 
 constexpr js::Member kMembers[] = {
     js::function<&allocate_uninitialized>("allocateUninitialized"),
-    js::function<&forbid_detaching>("forbidDetaching"),
+    js::function<&adopt_slab>("adoptSlab"),
+    js::function<&write_to_slab>("writeToSlab"),
     js::function<&distance_to_alignment>("distanceToAlignment"),
     js::function<&length_of>("byteLength"),
     js::function<&write_text>("writeText"),

@@ -132,9 +132,11 @@ size_t write_string(Realm& realm, v8::Local<v8::String> text, Encoding encoding,
     case Encoding::kBase64Url:
       return with_low_bytes(realm, text,
                             [&](ByteView digits) { return decode_base64(digits, into); });
-    default:
-      return text->WriteUtf8V2(realm.isolate(), reinterpret_cast<char*>(into.data()), into.size(),
-                               v8::String::WriteFlags::kReplaceInvalidUtf8);
+    default: {
+      const v8::String::ValueView view(realm.isolate(), text);
+      return view.is_one_byte() ? latin1_to_utf8({view.data8(), view.length()}, into)
+                                : utf16_to_utf8({view.data16(), view.length()}, into);
+    }
   }
 }
 

@@ -3,8 +3,8 @@
 import * as binding from '#binding/buffer';
 import { ASCII, BASE64URL, HEX, UTF8 } from './encodings';
 
-const SHORT = 16;
-const LONG = 512;
+export const SHORT = 16;
+export const LONG = 512;
 
 export function writeText(
   into: Uint8Array,

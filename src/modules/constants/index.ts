@@ -1,5 +1,5 @@
 // node:constants: the tables of os, fs and crypto in one.
-import crypto from '#crypto/index';
+import { constants as crypto } from '#crypto/constants';
 import { constants as fs } from '#fs/constants';
 import { constants as os } from '#os/constants';
 
@@ -9,5 +9,5 @@ export default Object.freeze({
   ...os.priority,
   ...os.signals,
   ...fs,
-  ...crypto.constants,
+  ...crypto,
 });

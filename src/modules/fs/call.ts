@@ -88,15 +88,22 @@ export function syncForm<Args extends never[], Result>(
   return named((...args: Args) => runSync(describe(...args)), name, describe.length);
 }
 
-/** The callback follows `required` arguments and any of the optional ones. */
-export function callbackForm(name: string, describe: Operation, required: number): AnyFunction {
+/**
+ * The callback follows `required` arguments and any of the optional ones. When there is none, a
+ * lone extra argument is blamed as the callback, unless `blamesOption`.
+ */
+export function callbackForm(
+  name: string,
+  describe: Operation,
+  required: number,
+  blamesOption = false,
+): AnyFunction {
   const form = (...args: unknown[]) => {
     let at = required;
     while (at < args.length - 1 && typeof args[at] !== 'function') at++;
     const callback = args[at];
     if (typeof callback === 'function') args.length = at;
-    else if (at > required) args.length = Math.min(args.length, describe.length);
-    else args.length = required;
+    else if (at === required && !blamesOption) args.length = required;
     const job = describe(...(args as never[]));
     checkFunction(callback, 'cb');
     run(job, callback);

@@ -10,6 +10,7 @@ import { constants } from './constants';
 import { Dirent } from './dirent';
 import * as operations from './operations';
 import { Stats } from './stats';
+import type { ReadStream, WriteStream } from './streams';
 import * as transfers from './transfers';
 
 /** By how many arguments must come before the callback. */
@@ -29,7 +30,7 @@ const regular = {} as Record<Regular | `${Regular}Sync`, AnyFunction>;
 const described: Record<Regular, Operation> = { ...operations, ...transfers };
 for (const [required, names] of REGULAR) {
   for (const name of names.split(' ') as Regular[]) {
-    regular[name] = callbackForm(name, described[name], required);
+    regular[name] = callbackForm(name, described[name], required, name.endsWith('truncate'));
     regular[`${name}Sync`] = syncForm(`${name}Sync`, described[name]);
   }
 }
@@ -50,6 +51,15 @@ function transfer(job: Call<number>, buffer: unknown, callback: unknown): void {
 
 function throwIfFailed(error: unknown): void {
   if (error) throw error;
+}
+
+// Old packages call these two with `new`.
+function createReadStream(path: unknown, options?: unknown): ReadStream {
+  return new lazy.ReadStream(path, options);
+}
+
+function createWriteStream(path: unknown, options?: unknown): WriteStream {
+  return new lazy.WriteStream(path, options);
 }
 
 const fs = {
@@ -142,10 +152,8 @@ const fs = {
     require('#fs/watch_file').watchFile(path, options, listener),
   unwatchFile: (path: unknown, listener?: unknown) =>
     require('#fs/watch_file').unwatchFile(path, listener),
-  createReadStream: (path: unknown, options?: unknown): Streams['ReadStream']['prototype'] =>
-    new lazy.ReadStream(path, options),
-  createWriteStream: (path: unknown, options?: unknown): Streams['WriteStream']['prototype'] =>
-    new lazy.WriteStream(path, options),
+  createReadStream,
+  createWriteStream,
   Dirent,
   Stats: deprecate(Stats, 'fs.Stats constructor is deprecated.', 'DEP0180'),
   _toUnixTimestamp: toUnixTimestamp,

@@ -101,9 +101,9 @@ function closeDescriptor(
   if (fd === null) return void callback(cause);
   const close = (failure?: Error | null) =>
     calls.close(fd, (error?: Error) => callback(error || failure || cause));
-  stream.fd = null;
   if (flush) calls.fsync(fd, close);
   else close();
+  stream.fd = null;
 }
 
 /** Old packages replace `open`, and tell of the outcome by emitting an event. */

@@ -2,7 +2,7 @@
 import { allocateUnshared } from '#buffer/allocate';
 import type { Buffer } from '#buffer/index';
 import { checkFunction, checkInteger } from '#internal/arguments';
-import { outOfRange, plainError } from '#internal/errors';
+import { invalidThis, outOfRange, plainError } from '#internal/errors';
 import type { NativeError } from '#internal/system_errors';
 import { nextTick } from '#internal/ticks';
 import { finished } from '#stream/finished';
@@ -70,6 +70,7 @@ defineMembers(ReadStream.prototype, {
     this.destroy();
   },
   get autoClose(): boolean {
+    if (!this._readableState) throw invalidThis('ReadStream');
     return this._readableState.autoDestroy;
   },
   set autoClose(value: boolean) {
@@ -174,6 +175,7 @@ defineMembers(WriteStream.prototype, {
   },
   destroySoon: Writable.prototype.end,
   get autoClose(): boolean {
+    if (!this._writableState) throw invalidThis('WriteStream');
     return this._writableState.autoDestroy;
   },
   set autoClose(value: boolean) {

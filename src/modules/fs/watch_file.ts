@@ -96,9 +96,11 @@ export function unwatchFile(path: unknown, listener: unknown): void {
   const place = resolve(pathText(toPath(path)));
   const watcher = watchers.get(place);
   if (watcher === undefined) return;
+  const before = watcher.listenerCount('change');
   if (typeof listener === 'function') watcher.removeListener('change', listener as AnyFunction);
   else watcher.removeAllListeners('change');
-  if (watcher.listenerCount('change') > 0) return;
+  const left = watcher.listenerCount('change');
+  if (left > 0) return void (left < before && watcher.unref());
   watcher.stop();
   watchers.delete(place);
 }

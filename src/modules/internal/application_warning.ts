@@ -13,11 +13,11 @@ export function warningOutsidePackages(
     if (looks++ >= MOST_LOOKS) return;
     const site: { stack?: unknown } = {};
     Error.captureStackTrace(site, deprecated);
-    const isInPackage = /\/node_modules\//.test(
-      String(site.stack)
-        .split('\n')
-        .find((line) => line.includes('/') && !/[( ](?:node|spindle):/.test(line)) ?? '',
-    );
+    const frames = String(site.stack).split('\n').slice(1);
+    // While a module loads, the caller is whoever required it.
+    const caller = deprecated ? frames[0] : frames.find((frame) => !/[( ]node:/.test(frame));
+    if (/[( ]node:/.test(caller ?? '')) return;
+    const isInPackage = caller?.includes('/node_modules/');
     if (isInPackage && !require('#internal/options').flag('--pending-deprecation')) return;
     looks = MOST_LOOKS;
     require('#internal/deprecate').warnOnce(code, message, deprecated as AnyFunction);

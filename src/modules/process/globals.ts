@@ -10,7 +10,8 @@ const BY_UNIT = {
   '#crypto/web': 'crypto Crypto CryptoKey SubtleCrypto',
   '#event_target/dom_exception': 'DOMException QuotaExceededError',
   '#event_target/index': 'Event EventTarget CustomEvent',
-  '#fetch/index': 'fetch FormData Headers Request Response CloseEvent ErrorEvent WebSocket',
+  '#fetch/function': 'fetch',
+  '#fetch/index': 'FormData Headers Request Response CloseEvent ErrorEvent WebSocket',
   '#os/navigator': 'Navigator navigator',
   '#perf_hooks/index': `Performance PerformanceEntry PerformanceMark PerformanceMeasure
     PerformanceObserver PerformanceObserverEntryList PerformanceResourceTiming performance`,

@@ -56,11 +56,16 @@ function stringify(
 }
 
 function decodePlain(text: string): string {
+  let spaced = '';
+  let start = 0;
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
-    if (code === 0x25 || code === 0x2b) return decodeText(text, true);
+    if (code === 0x25) return decodeText(text, true);
+    if (code !== 0x2b) continue;
+    spaced += `${text.slice(start, at)} `;
+    start = at + 1;
   }
-  return text;
+  return start === 0 ? text : spaced + text.slice(start);
 }
 
 const unchanged: Codec = (text) => text;

@@ -1,6 +1,7 @@
 // TextEncoder and TextDecoder.
 import { allocateUninitialized, isAnyArrayBuffer } from '#binding/buffer';
 import * as binding from '#binding/text_codec';
+import { fromString } from '#buffer/allocate';
 import { UTF8 } from '#buffer/encodings';
 import { isUint8Array } from '#buffer/raw';
 import { utf8Length, writeText } from '#buffer/text';
@@ -25,8 +26,10 @@ export class TextEncoder {
 
   encode(input: unknown = ''): Uint8Array<ArrayBuffer> {
     const text = `${input}`;
+    // A short array lives on V8's heap, where a copy is cheaper than writing from C++.
+    if (text.length <= 64) return new Uint8Array(fromString(text, UTF8));
     const size = utf8Length(text);
-    const bytes = size <= 16 ? new Uint8Array(size) : new Uint8Array(allocateUninitialized(size));
+    const bytes = new Uint8Array(allocateUninitialized(size));
     writeText(bytes, text, 0, size, UTF8);
     return bytes;
   }

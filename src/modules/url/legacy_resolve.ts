@@ -89,8 +89,9 @@ export function combine(base: Url, target: Url): Url {
   segments = withoutDots(segments, dropsDots);
   if (isRooted && segments[0] !== '') segments.unshift('');
   if ((last === '' || endsInDots) && !segments.join('/').endsWith('/')) segments.push('');
+  const isRelative = segments[0] !== '';
   if (hostIsPath) restoreHost(result, segments);
-  if (result.host && segments.length > 0 && segments[0] !== '') segments.unshift('');
+  if (result.host && segments.length > 0 && isRelative) segments.unshift('');
   result.pathname = segments.length > 0 ? segments.join('/') : null;
   result.path = null;
   updatePath(result);

@@ -13,7 +13,7 @@ void append_encoded(std::string_view text, const EncodeSet& set, std::string& to
     to.append(text, start, at - start).append({'%', kDigits[byte >> 4], kDigits[byte & 15]});
     start = at + 1;
   }
-  to.append(text, start);
+  if (start < text.size()) to.append(text.substr(start));
 }
 
 std::string percent_decode(std::string_view text, bool plus_is_space) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <span>
 
 #include "modules/url/percent.h"
 
@@ -48,6 +49,13 @@ bool is_canonical_address(int family, const std::string& text) {
          (!text.contains('.') && text == inet_ntop(family, &address, written, sizeof written));
 }
 
+// Whether a name in lower case is neither international nor, by its last label, an address.
+bool is_plain_domain(Text name) {
+  if (name.ends_with('.')) name.remove_suffix(1);
+  const Text last_label = name.substr(name.rfind('.') + 1);
+  return !last_label.empty() && !is_digit(last_label[0]) && !name.contains("xn--");
+}
+
 bool append_host(Text host, bool is_special, std::string& href) {
   if (host.starts_with('[')) {
     href += host;
@@ -55,16 +63,12 @@ bool append_host(Text host, bool is_special, std::string& href) {
            is_canonical_address(AF_INET6, std::string(host.substr(1, host.size() - 2)));
   }
   const size_t start = href.size();
-  for (const char c : host) {
-    if (!is_letter(c) && !is_digit(c) && c != '.' && c != '-' && c != '_') return false;
-    href += is_special ? lower(c) : c;
-  }
+  static constexpr EncodeSet kUnusual = kFormSet.with("*");
+  if (std::ranges::any_of(host, [](char c) { return kUnusual.has(c); })) return false;
+  href += host;
   if (!is_special) return true;
-  Text name = Text(href).substr(start);
-  if (name.empty() || name.contains("xn--")) return false;
-  if (name.ends_with('.')) name.remove_suffix(1);
-  const Text last_label = name.substr(name.rfind('.') + 1);
-  return last_label.empty() || !is_digit(last_label[0]) ||
+  for (char& c : std::span(href).subspan(start)) c = lower(c);
+  return is_plain_domain(Text(href).substr(start)) ||
          is_canonical_address(AF_INET, std::string(host));
 }
 
@@ -103,6 +107,10 @@ int dots_in(Text segment) {
 
 // Each of `segments` follows a slash. The path so far begins at `floor`.
 void append_segments(Text segments, size_t floor, std::string& href) {
+  if (!segments.contains('%') && !segments.starts_with('.') && !segments.contains("/.")) {
+    append_encoded(segments, kPathSet, href += '/');
+    return;
+  }
   for (size_t start = 0; start <= segments.size();) {
     const size_t end = find_or_end(segments, '/', start);
     const Text segment = segments.substr(start, end - start);
@@ -181,16 +189,42 @@ Bounds locate(std::string_view href) {
   return bounds;
 }
 
+std::optional<Bounds> locate_if_canonical(std::string_view input) {
+  static constexpr EncodeSet kEndsHost = kFormSet.with("*ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+  static constexpr EncodeSet kEndsSegment = kPathSet.with("/\\");
+  const uint32_t scheme_end = input.starts_with("https://") ? 6 : 5;
+  if (scheme_end == 5 && !input.starts_with("http://")) return std::nullopt;
+  uint32_t at = scheme_end + 2;
+  const auto skip_until = [&](const EncodeSet& set) {
+    while (at < input.size() && !set.has(input[at])) ++at;
+    return at;
+  };
+  const auto is_at = [&](char c) { return at < input.size() && input[at] == c; };
+
+  Bounds bounds{.scheme_end = scheme_end, .host_start = at, .host_end = skip_until(kEndsHost)};
+  const Text host = input.substr(bounds.host_start, at - bounds.host_start);
+  if (!is_at('/') || !is_plain_domain(host)) return std::nullopt;
+  bounds.path_start = at;
+  while (is_at('/')) {
+    ++at;
+    if (is_at('.') || is_at('%')) return std::nullopt;
+    skip_until(kEndsSegment);
+  }
+  bounds.query_start = at;
+  bounds.fragment_start = is_at('?') ? skip_until(kSpecialQuerySet) : at;
+  if (is_at('#')) skip_until(kFragmentSet);
+  return at == input.size() ? std::optional(bounds) : std::nullopt;
+}
+
 Verdict parse(std::string_view input, std::string_view base, std::string& href) {
   const auto is_blank = [](unsigned char c) { return c <= ' '; };
-  bool has_control = false;
-  for (const unsigned char c : input) has_control |= c < ' ';
-  if (has_control || (!input.empty() && (is_blank(input.front()) || is_blank(input.back())))) {
+  if (input.contains('\t') || input.contains('\n') || input.contains('\r') ||
+      (!input.empty() && (is_blank(input.front()) || is_blank(input.back())))) {
     return Verdict::kUnusual;
   }
   const size_t scheme = scheme_length(input);
   if (scheme == 0 && base.empty()) return Verdict::kInvalid;
-  href.reserve(input.size() + base.size() + 8);
+
   for (const char c : scheme > 0 ? input.substr(0, scheme) : base.substr(0, base.find(':') + 1)) {
     href += lower(c);
   }

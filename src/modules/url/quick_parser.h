@@ -21,6 +21,9 @@ struct Bounds {
 
 Bounds locate(std::string_view href);
 
+// Recognises, in one pass, most http and https URLs that parsing would leave unchanged.
+std::optional<Bounds> locate_if_canonical(std::string_view input);
+
 enum class Verdict : uint8_t { kParsed, kInvalid, kUnusual };
 
 // `base` is a serialised URL, or empty.

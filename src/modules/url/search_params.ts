@@ -151,7 +151,9 @@ export class URLSearchParams {
   get(name: unknown): string | null {
     const { pairs } = contentsOf(this);
     if (arguments.length < 1) throw missingArgs('name');
-    return pairs.find(matching(name, undefined))?.[1] ?? null;
+    const key = wellFormed(name);
+    for (const pair of pairs) if (pair[0] === key) return pair[1];
+    return null;
   }
 
   getAll(name: unknown): string[] {

@@ -8,16 +8,24 @@ const bounds = new Int32Array(binding.boundsMemory());
 
 /** The serialised URL, whose parts are then in `bounds`. `base` is serialised, or empty. */
 function parseAgainst(input: string, base: string): string | undefined {
-  const quick = binding.parse(input, base);
+  const quick = base === '' ? binding.parse(input) : binding.parseAgainst(input, base);
   if (quick !== undefined) return quick === true ? input : quick || undefined;
   const href = require('#url/standard').parse(input, base);
   if (href !== undefined) binding.locate(href);
   return href;
 }
 
-export function serialize(input: string, base?: string): string | undefined {
-  const against = base === undefined ? '' : parseAgainst(base, '');
-  return against === undefined ? undefined : parseAgainst(input, against);
+/** A server resolves every request against the same base. */
+let lastBase: string | undefined;
+let lastBaseHref: string | undefined;
+
+function serialize(input: string, base?: string): string | undefined {
+  if (base === undefined) return parseAgainst(input, '');
+  if (base !== lastBase) {
+    lastBaseHref = parseAgainst(base, '');
+    lastBase = base;
+  }
+  return lastBaseHref && parseAgainst(input, lastBaseHref);
 }
 
 export const invalidUrl = (input: string, base?: string): Error =>
@@ -110,7 +118,7 @@ export class URL {
   /** False, with nothing changed, unless the quick parser vouches for the result. */
   #splice(start: number, end: number, text: string): boolean {
     const href = this.#href.slice(0, start) + text + this.#href.slice(end);
-    const quick = binding.parse(href, '');
+    const quick = binding.parse(href);
     if (quick) this.#adopt(quick === true ? href : quick);
     return Boolean(quick);
   }

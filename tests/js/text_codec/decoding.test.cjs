@@ -1,0 +1,33 @@
+'use strict';
+const assert = require('node:assert/strict');
+const { test } = require('../../support/harness.cjs');
+
+test('a stream is decoded byte by byte, without its byte order mark', () => {
+  for (const [label, hex, text] of [
+    ['utf8', 'efbbbff09f9880efbbbf', '😀\ufeff'],
+    ['utf-16', 'fffe3dd800de', '😀'],
+    [' SJIS', '82a0', 'あ'],
+    ['latin1', '80', '€'],
+  ]) {
+    const decoder = new TextDecoder(label);
+    const pieces = [...Buffer.from(hex, 'hex')].map((byte) =>
+      decoder.decode(Uint8Array.of(byte), { stream: true }),
+    );
+    assert.equal(pieces.join('') + decoder.decode(), text);
+  }
+});
+
+test('a fatal decoder refuses bad input, and can be used again', () => {
+  const decoder = new TextDecoder('utf-8', { fatal: true });
+  assert.throws(() => decoder.decode(Uint8Array.of(0xc3)), {
+    code: 'ERR_ENCODING_INVALID_ENCODED_DATA',
+  });
+  assert.equal(decoder.decode(new TextEncoder().encode('é')), 'é');
+});
+
+test('encodeInto stops before a character that does not fit', () => {
+  assert.deepEqual(new TextEncoder().encodeInto('é😀😀', new Uint8Array(9)), {
+    read: 3,
+    written: 6,
+  });
+});

@@ -1,0 +1,55 @@
+'use strict';
+const assert = require('node:assert/strict');
+const { Readable, Writable, isDisturbed } = require('node:stream');
+const { finished } = require('node:stream/promises');
+const { test } = require('../../support/harness.cjs');
+
+test('text passes through encoding and compression', async () => {
+  const pieces = ReadableStream.from(['a\ud83d', '\ude00b'])
+    .pipeThrough(new TextEncoderStream())
+    .pipeThrough(new CompressionStream('gzip'))
+    .pipeThrough(new DecompressionStream('gzip'))
+    .pipeThrough(new TextDecoderStream());
+  assert.equal((await Array.fromAsync(pieces)).join(''), 'a😀b');
+});
+
+test('bad compressed data is a TypeError', async () => {
+  const source = new Blob(['not gzip']).stream().pipeThrough(new DecompressionStream('gzip'));
+  await assert.rejects(Array.fromAsync(source), TypeError);
+});
+
+test('data and errors cross the adapters', async () => {
+  const web = Readable.toWeb(Readable.from([1, 2]));
+  assert.deepEqual(await Readable.fromWeb(web, { objectMode: true }).toArray(), [1, 2]);
+  assert.equal(isDisturbed(web), true);
+  const failing = new Writable({ write: (_chunk, _encoding, done) => done(new Error('full')) });
+  await assert.rejects(new Blob(['x']).stream().pipeTo(Writable.toWeb(failing)), /full/);
+});
+
+test('finished watches a web stream without locking it', async () => {
+  const stream = new ReadableStream({
+    pull: (controller) => controller.error(new Error('broken')),
+  });
+  await assert.rejects(finished(stream), /broken/);
+  assert.equal(stream.locked, false);
+});
+
+test('misuse has a code', () => {
+  const stream = new ReadableStream();
+  stream.getReader();
+  assert.throws(() => stream.getReader(), { name: 'TypeError', code: 'ERR_INVALID_STATE' });
+});
+
+test('a stream can be transferred, and a File cloned', async () => {
+  const stream = ReadableStream.from(['a', 'b']);
+  const { moved, file } = structuredClone(
+    { moved: stream, file: new File(['xyz'], 'name') },
+    { transfer: [stream] },
+  );
+  const keepAlive = setInterval(() => {}, 1000);
+  assert.deepEqual(await Array.fromAsync(moved).finally(() => clearInterval(keepAlive)), [
+    'a',
+    'b',
+  ]);
+  assert.deepEqual([file.name, await file.slice(1).text()], ['name', 'yz']);
+});
