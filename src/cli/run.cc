@@ -9,6 +9,7 @@
 #include "cli/monitor_flags.h"
 #include "engine/engine.h"
 #include "engine/realm.h"
+#include "modules/crypto/secure_heap.h"
 #include "modules/process/command_line.h"
 #include "modules/process/flags.h"
 #include "modules/process/versions.h"
@@ -51,6 +52,9 @@ Result<void> check_values(const CommandLine& line) {
   if (line.has("--check") && line.has("--eval")) {
     return refuse("either --check or --eval can be used, not both");
   }
+  if (line.has("--tls-min-v1.3") && line.has("--tls-max-v1.2")) {
+    return refuse("either --tls-min-v1.3 or --tls-max-v1.2 can be used, not both");
+  }
   const std::string mode = line.last("--unhandled-rejections").value_or("throw");
   if (!std::string_view(" throw strict warn warn-with-error-code none ")
            .contains(" " + mode + " ")) {
@@ -75,6 +79,7 @@ Result<CommandLine> parse(std::span<const std::string> words) {
         return hand_unknown_flags_to_v8(line, "bad option: ", "");
       })
       .and_then([&] { return check_values(line); })
+      .and_then([&] { return reserve_secure_heap(line.last("--secure-heap"), line.last("--secure-heap-min")); })
       .transform([&] { return std::move(line); });
 }
 

@@ -23,3 +23,9 @@ export const constants = Object.assign(Object.create(null) as object, numbers, {
 });
 
 export { fipsMode, setFipsMode } from '#binding/openssl';
+
+export function secureHeapUsed(): object {
+  const total = Number(option('--secure-heap') ?? 0);
+  const used = binding.secureHeapInUse();
+  return { total, used, utilization: used / total, min: Number(option('--secure-heap-min') ?? 2) };
+}

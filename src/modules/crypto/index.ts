@@ -24,8 +24,7 @@ const crypto = {
     [...new Map(hashNames().map((name) => [name.toLowerCase(), name])).values()].sort(),
   getFips: () => require('#crypto/constants').fipsMode(),
   setFips: (isWanted: unknown) => require('#crypto/constants').setFipsMode(Boolean(isWanted)),
-  // No secure heap is ever set up.
-  secureHeapUsed: () => ({ total: 0, used: 0, utilization: Number.NaN, min: 2 }),
+  secureHeapUsed: () => require('#crypto/constants').secureHeapUsed(),
   setEngine(id: unknown): never {
     checkString(id, 'id');
     throw plainError('ERR_CRYPTO_ENGINE_UNKNOWN', `Engine "${id}" was not found`);

@@ -58,6 +58,8 @@ using Passphrase = std::optional<std::string>;
 Result<Key> read_pem_key(std::string_view pem, const Passphrase& passphrase, bool wants_private);
 Result<Key> read_der_key(std::string_view der, std::string_view structure,
                          const Passphrase& passphrase, bool wants_private);
+// From one of OpenSSL's stores, such as a file: or a provider's pkcs11: address. It may block.
+Result<Key> load_private_key(const std::string& url, const Passphrase& passphrase);
 Result<Bytes> write_key(const Key& key, bool as_pem, std::string_view structure,
                         const std::optional<std::string>& cipher, const Passphrase& passphrase);
 

@@ -69,6 +69,7 @@ std::vector<const char*> curve_names() {
 constexpr js::Member kMembers[] = {
     js::function<&read_pem_key>("readPem"),   js::function<&read_der_key>("readDer"),
     js::function<&read_raw_key>("readRaw"),   js::function<&read_jwk>("readJwk"),
+    js::blocking<&load_private_key>("loadPrivate"),
     js::function<&write_key>("write"),        js::function<&write_raw_key>("writeRaw"),
     js::function<&write_jwk>("writeJwk"),     js::function<&type_of>("typeOf"),
     js::function<&bits_of>("bitsOf"),         js::function<&details_of>("detailsOf"),

@@ -1,4 +1,4 @@
-// The library as a whole: its constants and its FIPS switch.
+// The library as a whole: its constants, its FIPS switch and its secure heap.
 #include <openssl/dh.h>
 #include <openssl/engine.h>
 #include <openssl/provider.h>
@@ -23,7 +23,10 @@ Result<void> set_fips_mode(bool is_wanted) {
   return {};
 }
 
+size_t secure_heap_in_use() { return CRYPTO_secure_malloc_initialized() == 1 ? CRYPTO_secure_used() : 0; }
+
 constexpr js::Member kMembers[] = {
+    js::function<&secure_heap_in_use>("secureHeapInUse"),
     js::function<&fips_mode>("fipsMode"),
     js::function<&set_fips_mode>("setFipsMode"),
     js::constant("OPENSSL_VERSION_NUMBER", OPENSSL_VERSION_NUMBER),

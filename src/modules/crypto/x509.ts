@@ -1,7 +1,7 @@
 import * as binding from '#binding/certificate';
 import * as keys from '#binding/key';
 import type { Buffer } from '#buffer/index';
-import { checkBoolean, checkObject, checkString } from '#internal/arguments';
+import { checkBoolean, checkInt32, checkObject, checkString } from '#internal/arguments';
 import { kClone } from '#internal/cloning';
 import { inspectValue, invalidArgType, invalidArgValue } from '#internal/errors';
 import { binaryOf, bytesOf, digestOf, type Options, toBigInt, VIEWS, viewOf } from './inputs';
@@ -264,8 +264,12 @@ export function parsePKCS12(bundle: unknown, options: unknown = {}): object {
   };
 }
 
-const readSpkac = (spkac: unknown, encoding: unknown) =>
-  binding.readSpkac(bytesOf(spkac, 'spkac', encoding));
+function readSpkac(spkac: unknown, encoding: unknown) {
+  const bytes = bytesOf(spkac, 'spkac', encoding);
+  checkInt32(bytes.byteLength, 'spkac.byteLength');
+  return binding.readSpkac(bytes);
+}
+
 const bytesOrEmpty = (text: string | undefined) =>
   text === undefined ? '' : bytesOf(text, 'text');
 const spkacMethods = {

@@ -67,7 +67,7 @@ function checkSyntax(given: string, name: string, givenFormat: Format): void {
 
 function exposeBuiltins(): void {
   for (const name of builtinModules) {
-    if (!/^_|[/:]/.test(name) && !(name in globalThis)) {
+    if (!/^_|[/:]/.test(name) && (name === 'crypto' || !(name in globalThis))) {
       defineLazy(globalThis, name, () => loadBuiltin(name), false);
     }
   }

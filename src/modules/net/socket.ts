@@ -43,6 +43,8 @@ export class SocketState {
   /** Set while a protocol reads the stream natively: it is told whether the script wants data. */
   nativeReader: { setPaused(paused: boolean): void } | undefined = undefined;
   isReading = false;
+  /** As TLS does on Node, so that writes made in one tick share a record. */
+  completesWritesLater = false;
   onFlushed: Done | undefined = undefined;
   onShutDown: Done | undefined = undefined;
   onConnected: Done | undefined = undefined;
@@ -136,8 +138,9 @@ function send(socket: Socket, chunk: Chunk, encoding: string, done: Done): void 
     done(error as Error);
     return;
   }
-  if (queued === 0) done();
-  else socket[kState].onFlushed = done;
+  if (queued > 0) socket[kState].onFlushed = done;
+  else if (socket[kState].completesWritesLater) nextTick(done);
+  else done();
 }
 
 function whenConnected(socket: Socket, size: number, write: () => void, done: Done): void {

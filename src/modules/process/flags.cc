@@ -45,6 +45,8 @@ constexpr Flag kFlags[] = {
     {"--experimental-loader", "MODULE", "", "--loader"},
     {"--network-family-autoselection-attempt-timeout", "MS"},
     {"--redirect-warnings", "FILE"},
+    {"--secure-heap", "BYTES"},
+    {"--secure-heap-min", "BYTES"},
     {"--tls-cipher-list", "LIST"},
     {"--tls-keylog", "FILE"},
     {"--abort-on-uncaught-exception"},
@@ -66,6 +68,7 @@ constexpr Flag kFlags[] = {
     {"--tls-min-v1.3"},
     {"--trace-deprecation"},
     {"--trace-exit"},
+    {"--trace-tls"},
     {"--zero-fill-buffers"},
 
     // These ask for what spindle always does.

@@ -38,6 +38,15 @@ function answer<T>(
   };
 }
 
+/** What a peer can make a script's callback throw ends only its own connection. */
+function guarded(socket: TLSSocket, action: () => unknown): void {
+  try {
+    action();
+  } catch (error) {
+    socket.destroy(error as Error);
+  }
+}
+
 const findSession: Step = (socket, { sessionId, hasTicket }, next) => {
   const done = answer<Buffer | undefined>(socket, (session) => {
     if (session) binding.setSession(socket[kTls].connection, session);
@@ -95,7 +104,7 @@ function onHello(socket: TLSSocket, hello: Hello): void {
   const steps = [findSession, findContext, findOcspResponse, chooseProtocol];
   const next = () => {
     const step = steps.shift();
-    if (step) step(socket, hello, next);
+    if (step) guarded(socket, () => step(socket, hello, next));
     else binding.resume(socket[kTls].connection);
   };
   next();
@@ -186,7 +195,7 @@ export const HANDLERS: Array<(socket: TLSSocket, value: never) => unknown> = [
   onSession,
   (socket, line: Buffer) => socket.emit('keylog', line),
   (socket, response: Buffer | undefined) => socket.emit('OCSPResponse', response ?? null),
-  onFindKey,
+  (socket, given: string | undefined) => guarded(socket, () => onFindKey(socket, given)),
   carry,
   carry,
   (socket, wantsData: boolean) => socket[kTls].carrier?.[wantsData ? 'resume' : 'pause'](),

@@ -60,6 +60,8 @@ certificate_and_issuer(ContextHandle& context) {
 Result<tls::Certificates> parse_certificates(std::string_view pem) {
   tls::Certificates certificates = tls::read_certificates(pem);
   if (ERR_GET_REASON(ERR_peek_last_error()) == PEM_R_NO_START_LINE) ERR_clear_error();
+  // Of the errors that it leaves, the last says most plainly what is wrong.
+  while (ERR_peek_error() != ERR_peek_last_error()) ERR_get_error();
   if (ERR_peek_error() != 0) return ossl::failure();
   return certificates;
 }

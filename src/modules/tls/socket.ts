@@ -17,7 +17,7 @@ import { invalidArgType, plainError, typeError } from '#internal/errors';
 import { flag, option } from '#internal/options';
 import { nextTick } from '#internal/ticks';
 import type { StreamHandle } from '#net/handle';
-import { type Done, Socket } from '#net/socket';
+import { type Done, kState, Socket } from '#net/socket';
 import type { Duplex } from '#stream/duplex';
 import { clearTimeout } from '#timers/index';
 import { checkOneWayToChoose, protocolsOnWire } from './alpn';
@@ -45,12 +45,13 @@ class TLSSocketMembers extends Socket {
   declare encrypted: true;
 
   /** What packages such as mysql2 expect of Node's native handle. */
-  get ssl(): { verifyError(): Error | null } | null {
-    return (
-      this._handle && {
-        verifyError: () => negotiated.verificationError(this[kTls].connection) ?? null,
-      }
-    );
+  get ssl(): { fd: number; verifyError(): Error | null } | null {
+    const verifyError = () => negotiated.verificationError(this[kTls].connection) ?? null;
+    return this.destroyed ? null : { fd: this._handle?.descriptor() ?? -1, verifyError };
+  }
+
+  _destroySSL(): void {
+    this.destroy();
   }
 
   _start(): void {
@@ -310,7 +311,7 @@ export const TLSSocket = callableClass(function TLSSocket(
 ): unknown {
   if (!(this instanceof TLSSocket)) return Reflect.construct(TLSSocket, [carrier, given]);
   const options = { ...given };
-  if (carrier && typeof carrier.on !== 'function')
+  if (carrier && typeof carrier.write !== 'function')
     throw new TypeError('The socket must be a Duplex stream');
   const context = contextOf(
     options.secureContext || options.credentials || createSecureContext(options),
@@ -336,6 +337,7 @@ export const TLSSocket = callableClass(function TLSSocket(
   if (carrier) socketOptions.handle = createStream();
   try {
     Socket.call(this, socketOptions);
+    this[kState].completesWritesLater = true;
     this.server = (options.server as Socket['server']) ?? null;
     this.on('newListener', onNewListener).on('error', this._tlsError);
     configure(this, options);

@@ -128,6 +128,7 @@ const LAZY: Partial<Record<string, string>> = {
   '#util/diff': 'diff',
   '#util/env_file': 'parseEnv',
   '#util/mime': 'MIMEParams MIMEType',
+  '#util/pacing': 'debounce throttle',
   '#util/parse_args': 'parseArgs',
   '#util/style_text': 'styleText',
   '#util/system_errors':

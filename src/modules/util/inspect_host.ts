@@ -38,7 +38,16 @@ const validators = {
   },
 };
 
+const helpers = {
+  customInspectSymbol: Symbol.for('nodejs.util.inspect.custom'),
+  isError: (value: unknown) => types.isNativeError(value) || value instanceof Error,
+  removeColors: (text: string) => text.replace(/\x1b\[\d\d?m/g, ''),
+  // Array's own `join` copies, which at every level of a deep value takes quadratic time.
+  join: (parts: string[], separator: string) => parts.length === 0 ? '' : parts.reduce((text, part) => text + separator + part),
+};
+
 export const moduleCache = {
+  22: { exports: helpers },
   38: { exports: introspection },
   124: { exports: types },
   293: { exports: validators },

@@ -138,6 +138,12 @@ struct Callbacks {
     return der.empty() ? nullptr : d2i_SSL_SESSION(nullptr, &next, static_cast<long>(der.size()));
   }
 
+  // A ticket that works is not replaced, as on Node.
+  static SSL_TICKET_RETURN on_ticket(SSL* /*ssl*/, SSL_SESSION* /*session*/, const uint8_t* /*name*/, size_t /*size*/, SSL_TICKET_STATUS status, void* /*argument*/) {
+    const bool is_valid = status == SSL_TICKET_SUCCESS || status == SSL_TICKET_SUCCESS_RENEW;
+    return is_valid ? SSL_TICKET_RETURN_USE : SSL_TICKET_RETURN_IGNORE_RENEW;
+  }
+
   static void on_key_log(const SSL* ssl, const char* line) {
     Stream& stream = of(ssl);
     if (!stream.settings_.reports_keys) return;
@@ -180,6 +186,9 @@ struct Callbacks {
 };
 
 void Stream::install_callbacks(SSL_CTX* context) {
+  // A read returns after each ticket, so that each is reported while it is the current one.
+  SSL_CTX_clear_mode(context, SSL_MODE_AUTO_RETRY);
+  SSL_CTX_set_session_ticket_cb(context, nullptr, Callbacks::on_ticket, nullptr);
   SSL_CTX_set_info_callback(context, Callbacks::on_progress);
   SSL_CTX_set_client_hello_cb(context, Callbacks::on_hello, nullptr);
   SSL_CTX_set_tlsext_servername_callback(context, Callbacks::on_server_name);

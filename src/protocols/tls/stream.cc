@@ -118,6 +118,7 @@ bool Stream::read_record() {
   }
   give_notices();
   if (size > 0 && *is_open_) deliver(ByteView(plaintext, size));
+  if (problem == SSL_ERROR_WANT_READ) return !input_.empty();
   return outcome == 1 &&
          !(only_shakes && is_handshake && !has_input && SSL_renegotiate_pending(ssl()) == 1);
 }
