@@ -79,7 +79,9 @@ Result<CommandLine> parse(std::span<const std::string> words) {
         return hand_unknown_flags_to_v8(line, "bad option: ", "");
       })
       .and_then([&] { return check_values(line); })
-      .and_then([&] { return reserve_secure_heap(line.last("--secure-heap"), line.last("--secure-heap-min")); })
+      .and_then([&] {
+        return reserve_secure_heap(line.last("--secure-heap"), line.last("--secure-heap-min"));
+      })
       .transform([&] { return std::move(line); });
 }
 

@@ -15,13 +15,18 @@ function certify(name, { issuer, altNames } = {}) {
   openssl(
     ...'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -days 2'.split(' '),
     ...['-subj', `/CN=${name}`, '-keyout', keyFile, '-out', certFile],
-    ...(issuer ? ['-CA', issuer.certFile, '-CAkey', issuer.keyFile, '-addext', 'basicConstraints=CA:FALSE'] : []),
+    ...(issuer
+      ? ['-CA', issuer.certFile, '-CAkey', issuer.keyFile, '-addext', 'basicConstraints=CA:FALSE']
+      : []),
     ...(altNames ? ['-addext', `subjectAltName=${altNames}`] : []),
   );
   return { key: fs.readFileSync(keyFile), cert: fs.readFileSync(certFile), keyFile, certFile };
 }
 
 const authority = certify('authority');
-const localhost = certify('localhost', { issuer: authority, altNames: 'DNS:localhost,IP:127.0.0.1' });
+const localhost = certify('localhost', {
+  issuer: authority,
+  altNames: 'DNS:localhost,IP:127.0.0.1',
+});
 
 module.exports = { authority, certify, localhost, openssl };

@@ -67,15 +67,23 @@ std::vector<const char*> curve_names() {
 }
 
 constexpr js::Member kMembers[] = {
-    js::function<&read_pem_key>("readPem"),   js::function<&read_der_key>("readDer"),
-    js::function<&read_raw_key>("readRaw"),   js::function<&read_jwk>("readJwk"),
+    js::function<&read_pem_key>("readPem"),
+    js::function<&read_der_key>("readDer"),
+    js::function<&read_raw_key>("readRaw"),
+    js::function<&read_jwk>("readJwk"),
     js::blocking<&load_private_key>("loadPrivate"),
-    js::function<&write_key>("write"),        js::function<&write_raw_key>("writeRaw"),
-    js::function<&write_jwk>("writeJwk"),     js::function<&type_of>("typeOf"),
-    js::function<&bits_of>("bitsOf"),         js::function<&details_of>("detailsOf"),
-    js::function<&public_half>("publicHalf"), js::function<&are_equal>("areEqual"),
-    js::function<&find_curve>("findCurve"),   js::function<&nist_name>("nistName"),
-    js::function<&curve_names>("curveNames"), js::type<KeyHandle>("KeyHandle"),
+    js::function<&write_key>("write"),
+    js::function<&write_raw_key>("writeRaw"),
+    js::function<&write_jwk>("writeJwk"),
+    js::function<&type_of>("typeOf"),
+    js::function<&bits_of>("bitsOf"),
+    js::function<&details_of>("detailsOf"),
+    js::function<&public_half>("publicHalf"),
+    js::function<&are_equal>("areEqual"),
+    js::function<&find_curve>("findCurve"),
+    js::function<&nist_name>("nistName"),
+    js::function<&curve_names>("curveNames"),
+    js::type<KeyHandle>("KeyHandle"),
 };
 
 }  // namespace

@@ -102,8 +102,10 @@ Result<Key> read_der_key(std::string_view der, std::string_view structure,
 }
 
 Result<Key> load_private_key(const std::string& url, const Passphrase& passphrase) {
-  const ossl::Owned<UI_METHOD, UI_destroy_method> asker(UI_UTIL_wrap_read_pem_callback(ossl::supply_passphrase, 0));
-  const ossl::Owned<OSSL_STORE_CTX, OSSL_STORE_close> store(OSSL_STORE_open(url.c_str(), asker.get(), as_argument(passphrase), nullptr, nullptr));
+  const ossl::Owned<UI_METHOD, UI_destroy_method> asker(
+      UI_UTIL_wrap_read_pem_callback(ossl::supply_passphrase, 0));
+  const ossl::Owned<OSSL_STORE_CTX, OSSL_STORE_close> store(
+      OSSL_STORE_open(url.c_str(), asker.get(), as_argument(passphrase), nullptr, nullptr));
   if (!store || OSSL_STORE_expect(store.get(), OSSL_STORE_INFO_PKEY) != 1) return ossl::failure();
   const ossl::Owned<OSSL_STORE_INFO, OSSL_STORE_INFO_free> found(OSSL_STORE_load(store.get()));
   return adopt(found ? OSSL_STORE_INFO_get1_PKEY(found.get()) : nullptr, true);

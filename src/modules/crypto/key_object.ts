@@ -191,8 +191,14 @@ type Purpose = 'usePublic' | 'usePrivate' | 'createPublic' | 'createPrivate';
 export function keyFrom(value: unknown, purpose: Purpose, name = 'key'): Handle {
   const wantsPrivate = purpose.endsWith('Private');
   const isText = (data: unknown) => typeof data === 'string' || isBinary(data);
-  const isUrl = (data: unknown): data is { href: string } => typeof Object(data).href === 'string' && require('#url/file').isURL(data);
-  const isBare = isText(value) || asKeyObject(value) !== undefined || typeof value !== 'object' || value === null || isUrl(value);
+  const isUrl = (data: unknown): data is { href: string } =>
+    typeof Object(data).href === 'string' && require('#url/file').isURL(data);
+  const isBare =
+    isText(value) ||
+    asKeyObject(value) !== undefined ||
+    typeof value !== 'object' ||
+    value === null ||
+    isUrl(value);
   const options = (isBare ? { key: value } : value) as Options;
   const data = options.key;
   const key = purpose === 'createPrivate' ? undefined : asKeyObject(data);
@@ -206,10 +212,17 @@ export function keyFrom(value: unknown, purpose: Purpose, name = 'key'): Handle 
     return parseKey(data, options, wantsPrivate, name);
   if (wantsPrivate && isUrl(data)) {
     const { passphrase, encoding } = options;
-    return binding.loadPrivate(data.href, passphrase === undefined ? passphrase : bytesOf(passphrase, `${name}.passphrase`, encoding));
+    return binding.loadPrivate(
+      data.href,
+      passphrase === undefined ? passphrase : bytesOf(passphrase, `${name}.passphrase`, encoding),
+    );
   }
   const expected = purpose === 'createPrivate' ? ['string', ...BINARY] : KEY_INPUTS;
-  throw invalidArgType(isBare ? name : `${name}.key`, wantsPrivate ? [...expected, 'URL'] : expected, data);
+  throw invalidArgType(
+    isBare ? name : `${name}.key`,
+    wantsPrivate ? [...expected, 'URL'] : expected,
+    data,
+  );
 }
 
 export const createSecretKey = (key: unknown, encoding?: unknown): KeyObject =>

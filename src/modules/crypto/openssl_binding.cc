@@ -23,7 +23,9 @@ Result<void> set_fips_mode(bool is_wanted) {
   return {};
 }
 
-size_t secure_heap_in_use() { return CRYPTO_secure_malloc_initialized() == 1 ? CRYPTO_secure_used() : 0; }
+size_t secure_heap_in_use() {
+  return CRYPTO_secure_malloc_initialized() == 1 ? CRYPTO_secure_used() : 0;
+}
 
 constexpr js::Member kMembers[] = {
     js::function<&secure_heap_in_use>("secureHeapInUse"),

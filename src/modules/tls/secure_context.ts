@@ -107,7 +107,9 @@ function splitCiphers(list: string): [suites: string, older: string] {
 function setIdentity(context: Context, options: Options): void {
   for (const cert of listOf(options.cert)) binding.setCert(context, pemOf(cert, 'cert'));
   for (const key of listOf(options.key)) {
-    const { pem = key, passphrase = options.passphrase }: Options = Array.isArray(options.key) ? Object(key) : {};
+    const { pem = key, passphrase = options.passphrase }: Options = Array.isArray(options.key)
+      ? Object(key)
+      : {};
     const text = pemOf(pem, 'key');
     binding.setKey(context, text, textOption({ passphrase }, 'passphrase'));
   }

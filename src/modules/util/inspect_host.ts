@@ -43,7 +43,8 @@ const helpers = {
   isError: (value: unknown) => types.isNativeError(value) || value instanceof Error,
   removeColors: (text: string) => text.replace(/\x1b\[\d\d?m/g, ''),
   // Array's own `join` copies, which at every level of a deep value takes quadratic time.
-  join: (parts: string[], separator: string) => parts.length === 0 ? '' : parts.reduce((text, part) => text + separator + part),
+  join: (parts: string[], separator: string) =>
+    parts.length === 0 ? '' : parts.reduce((text, part) => text + separator + part),
 };
 
 export const moduleCache = {

@@ -1,5 +1,13 @@
 // `debounce` and `throttle`.
-import { type AbortSignalLike, checkAbortSignal, checkBoolean, checkFunction, checkInteger, checkObject, checkOneOf } from '#internal/arguments';
+import {
+  type AbortSignalLike,
+  checkAbortSignal,
+  checkBoolean,
+  checkFunction,
+  checkInteger,
+  checkObject,
+  checkOneOf,
+} from '#internal/arguments';
 import { currentFrame, runInFrame } from '#internal/async_frame';
 import { AbortError, abortedBy, plainError } from '#internal/errors';
 import { clearTimeout, LONGEST_DELAY, setTimeout, type Timeout } from '#timers/index';
@@ -50,7 +58,8 @@ class Pacer {
   }
 
   cancel(reason?: unknown): void {
-    for (const call of this.take()) call.reject(new AbortError(undefined, reason === undefined ? undefined : { cause: reason }));
+    for (const call of this.take())
+      call.reject(new AbortError(undefined, reason === undefined ? undefined : { cause: reason }));
   }
 
   expose(accept: (call: Call) => void, members: object): AnyFunction {
@@ -66,7 +75,12 @@ class Pacer {
       this.timer?.[isReferenced ? 'ref' : 'unref']();
       return paced;
     };
-    Object.assign(paced, { cancel: (reason?: unknown) => this.cancel(reason), ...members, ref: setReferenced(true), unref: setReferenced(false) });
+    Object.assign(paced, {
+      cancel: (reason?: unknown) => this.cancel(reason),
+      ...members,
+      ref: setReferenced(true),
+      unref: setReferenced(false),
+    });
     return Object.defineProperties(paced, {
       name: { value: this.fn.name },
       length: { value: this.fn.length },
@@ -100,12 +114,23 @@ export function debounce(fn: unknown, wait: unknown, options: unknown = {}): Any
   return pacer.expose(accept, { flush });
 }
 
-export function throttle(fn: unknown, limit: unknown, interval: unknown, options: unknown = {}): AnyFunction {
+export function throttle(
+  fn: unknown,
+  limit: unknown,
+  interval: unknown,
+  options: unknown = {},
+): AnyFunction {
   checkFunction(fn, 'fn');
   checkInteger(limit, 'limit', 1);
   checkInteger(interval, 'interval', 0, LONGEST_DELAY);
   checkObject(options, 'options');
-  const { concurrency = Infinity, maxPending = Infinity, overflow = 'queue', strict = false, signal } = options as Record<string, unknown>;
+  const {
+    concurrency = Infinity,
+    maxPending = Infinity,
+    overflow = 'queue',
+    strict = false,
+    signal,
+  } = options as Record<string, unknown>;
   if (concurrency !== Infinity) checkInteger(concurrency, 'options.concurrency', 1);
   if (maxPending !== Infinity) checkInteger(maxPending, 'options.maxPending', 0);
   checkOneOf(overflow, 'options.overflow', ['queue', 'drop']);
@@ -131,9 +156,11 @@ export function throttle(fn: unknown, limit: unknown, interval: unknown, options
   };
   const startWaiting = () => {
     while (pacer.calls.length > 0 && hasCapacity()) start(pacer.calls.shift() as Call);
-    if (pacer.calls.length > 0 && expiries.length >= limit) pacer.after(Math.ceil(expiries[0] - now()), startWaiting);
+    if (pacer.calls.length > 0 && expiries.length >= limit)
+      pacer.after(Math.ceil(expiries[0] - now()), startWaiting);
   };
-  const hasImmediateCapacity = () => !pacer.signal?.aborted && pacer.calls.length === 0 && hasCapacity();
+  const hasImmediateCapacity = () =>
+    !pacer.signal?.aborted && pacer.calls.length === 0 && hasCapacity();
   const accept = (call: Call) => {
     if (hasImmediateCapacity()) start(call);
     else if (overflow === 'queue' && pacer.calls.length < (maxPending as number)) {
@@ -144,5 +171,7 @@ export function throttle(fn: unknown, limit: unknown, interval: unknown, options
       call.reject(plainError('ERR_THROTTLED', 'The call was dropped by the throttled function'));
     }
   };
-  return Object.defineProperty(pacer.expose(accept, { hasImmediateCapacity }), 'activeCount', { get: () => active });
+  return Object.defineProperty(pacer.expose(accept, { hasImmediateCapacity }), 'activeCount', {
+    get: () => active,
+  });
 }

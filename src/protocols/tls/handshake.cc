@@ -139,7 +139,9 @@ struct Callbacks {
   }
 
   // A ticket that works is not replaced, as on Node.
-  static SSL_TICKET_RETURN on_ticket(SSL* /*ssl*/, SSL_SESSION* /*session*/, const uint8_t* /*name*/, size_t /*size*/, SSL_TICKET_STATUS status, void* /*argument*/) {
+  static SSL_TICKET_RETURN on_ticket(SSL* /*ssl*/, SSL_SESSION* /*session*/,
+                                     const uint8_t* /*name*/, size_t /*size*/,
+                                     SSL_TICKET_STATUS status, void* /*argument*/) {
     const bool is_valid = status == SSL_TICKET_SUCCESS || status == SSL_TICKET_SUCCESS_RENEW;
     return is_valid ? SSL_TICKET_RETURN_USE : SSL_TICKET_RETURN_IGNORE_RENEW;
   }

@@ -110,17 +110,27 @@ bool Stream::read_record() {
     end_ = Result<void>();
     input_ = {};
   } else if (problem == SSL_ERROR_SSL || problem == SSL_ERROR_SYSCALL) {
-    has_failed_ = true;
-    input_ = {};
-    notices_.emplace_back(
-        [error = ossl::take_error()](Observer& observer) { observer.on_error(error); });
-    std::ignore = flush();  // The alert.
+    fail_with(ossl::take_error());
   }
   give_notices();
   if (size > 0 && *is_open_) deliver(ByteView(plaintext, size));
   if (problem == SSL_ERROR_WANT_READ) return !input_.empty();
   return outcome == 1 &&
          !(only_shakes && is_handshake && !has_input && SSL_renegotiate_pending(ssl()) == 1);
+}
+
+// A write that was waiting for the handshake is the first to be told.
+void Stream::fail_with(Error error) {
+  has_failed_ = true;
+  input_ = {};
+  std::ignore = flush();  // The alert.
+  const bool fails_write = std::exchange(owes_flushed_, false);
+  waiting_.clear();
+  notices_.emplace_back([this, fails_write, error = std::move(error)](Observer& observer) {
+    if (!fails_write || writer() == nullptr) return observer.on_error(error);
+    writer()->on_flushed(
+        fail(Error::system(EPROTO, "write").with("message", "write EPROTO " + error.message())));
+  });
 }
 
 void Stream::give_notices() {
@@ -187,11 +197,8 @@ void Stream::shut_down() {
 
 void Stream::settle_writes() {
   if (pauses_ > 0 || below_ == nullptr) return;
-  Result<void> outcome;
-  if (has_failed_ && !waiting_.empty())
-    outcome = fail(Error::system(EPROTO, "write"));
-  else if (can_encrypt())
-    outcome = encrypt(as_bytes(std::exchange(waiting_, {})));
+  Result<void> outcome =
+      can_encrypt() ? encrypt(as_bytes(std::exchange(waiting_, {}))) : Result<void>();
   // Ending in the midst of a handshake would only make it fail, so that is finished first.
   const bool can_end =
       waiting_.empty() && (can_encrypt() || has_failed_ || end_ || SSL_in_before(ssl()) == 1);

@@ -100,6 +100,7 @@ class Stream final : public io::Stream, private io::Stream::Reader, private io::
   void schedule();
   void advance();
   bool read_record();
+  void fail_with(Error error);
   void give_notices();
   void settle_writes();
   void settle_end();

@@ -18,7 +18,11 @@ function cycle() {
 }
 
 test('each manner of deep equality draws its own line', () => {
-  const manners = { L: assert.deepEqual, S: assert.deepStrictEqual, P: assert.partialDeepStrictEqual };
+  const manners = {
+    L: assert.deepEqual,
+    S: assert.deepStrictEqual,
+    P: assert.partialDeepStrictEqual,
+  };
   const pairs = [
     ['LSP', cycle(), cycle()],
     ['LSP', new Map([[{ a: 1 }, NaN]]), new Map([[{ a: 1 }, NaN]])],
@@ -40,19 +44,36 @@ test('each manner of deep equality draws its own line', () => {
     ['', new URL('http://a.test'), new URL('http://b.test')],
     ['', new Set([[1], [1]]), new Set([[1], [2]])],
   ];
-  const passed = ([, a, b]) => Object.keys(manners).filter((key) => failureOf(manners[key], a, b) === undefined).join('');
+  const passed = ([, a, b]) =>
+    Object.keys(manners)
+      .filter((key) => failureOf(manners[key], a, b) === undefined)
+      .join('');
   assert.strictEqual(pairs.map(passed).join(), pairs.map(([expected]) => expected).join());
 });
 
 test('a message shows the difference', () => {
-  assert.strictEqual(failureOf(assert.strictEqual, 1, 2), 'Expected values to be strictly equal:\n\n1 !== 2\n');
-  assert.strictEqual(failureOf(assert.deepStrictEqual, [1, 2], [1, 2, 3]), 'Expected values to be strictly deep-equal:\n+ actual - expected\n\n  [\n    1,\n    2,\n-   3\n  ]\n');
-  assert.strictEqual(failureOf(() => assert.ok(Number('0'))), "The expression evaluated to a falsy value:\n\n  assert.ok(Number('0'))\n");
+  assert.strictEqual(
+    failureOf(assert.strictEqual, 1, 2),
+    'Expected values to be strictly equal:\n\n1 !== 2\n',
+  );
+  assert.strictEqual(
+    failureOf(assert.deepStrictEqual, [1, 2], [1, 2, 3]),
+    'Expected values to be strictly deep-equal:\n+ actual - expected\n\n  [\n    1,\n    2,\n-   3\n  ]\n',
+  );
+  assert.strictEqual(
+    failureOf(() => assert.ok(Number('0'))),
+    "The expression evaluated to a falsy value:\n\n  assert.ok(Number('0'))\n",
+  );
 });
 
 test('throws and rejects check what was thrown', async () => {
   const thrower = () => null.name;
-  for (const expected of [TypeError, /null/, { name: /^Type/ }, () => true]) assert.strictEqual(failureOf(assert.throws, thrower, expected), undefined);
-  for (const expected of [RangeError, /other/, { code: 1 }, () => 1]) assert.ok(failureOf(assert.throws, thrower, expected));
-  assert.strictEqual(await assert.rejects(async () => {}).catch((error) => error.message), 'Missing expected rejection.');
+  for (const expected of [TypeError, /null/, { name: /^Type/ }, () => true])
+    assert.strictEqual(failureOf(assert.throws, thrower, expected), undefined);
+  for (const expected of [RangeError, /other/, { code: 1 }, () => 1])
+    assert.ok(failureOf(assert.throws, thrower, expected));
+  assert.strictEqual(
+    await assert.rejects(async () => {}).catch((error) => error.message),
+    'Missing expected rejection.',
+  );
 });

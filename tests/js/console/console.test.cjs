@@ -10,7 +10,13 @@ function printed(use) {
 }
 
 test('groups indent every line, and counters count', () => {
-  const text = printed(({ group, log, groupEnd, count }) => [group('a'), log('b\nc', { d: 1 }), groupEnd(), count(), count()]);
+  const text = printed(({ group, log, groupEnd, count }) => [
+    group('a'),
+    log('b\nc', { d: 1 }),
+    groupEnd(),
+    count(),
+    count(),
+  ]);
   assert.equal(text, 'a\n  b\n  c { d: 1 }\ndefault: 1\ndefault: 2\n');
 });
 
@@ -27,8 +33,11 @@ test('a table lines up wide characters', () => {
 });
 
 test('output goes through process.stdout once a script has replaced its write', () => {
-  const { stdout } = runSelf(['-e', `console.log('a'); const { write } = process.stdout;
-    process.stdout.write = (text) => write.call(process.stdout, '>' + text); console.log('b')`]);
+  const { stdout } = runSelf([
+    '-e',
+    `console.log('a'); const { write } = process.stdout;
+    process.stdout.write = (text) => write.call(process.stdout, '>' + text); console.log('b')`,
+  ]);
   assert.equal(stdout, 'a\n>b\n');
 });
 

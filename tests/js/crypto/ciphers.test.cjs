@@ -6,8 +6,13 @@ const { test } = require('../../support/harness.cjs');
 const run = (cipher, input) => Buffer.concat([cipher.update(input), cipher.final()]);
 
 test('AES gives the published value', () => {
-  const cipher = crypto.createCipheriv('aes-128-ecb', Buffer.from('000102030405060708090a0b0c0d0e0f', 'hex'), null).setAutoPadding(false);
-  assert.equal(cipher.update('00112233445566778899aabbccddeeff', 'hex', 'hex') + cipher.final('hex'), '69c4e0d86a7b0430d8cdb78070b4c55a');
+  const cipher = crypto
+    .createCipheriv('aes-128-ecb', Buffer.from('000102030405060708090a0b0c0d0e0f', 'hex'), null)
+    .setAutoPadding(false);
+  assert.equal(
+    cipher.update('00112233445566778899aabbccddeeff', 'hex', 'hex') + cipher.final('hex'),
+    '69c4e0d86a7b0430d8cdb78070b4c55a',
+  );
 });
 
 test('every cipher that is listed undoes itself', () => {
@@ -15,7 +20,12 @@ test('every cipher that is listed undoes itself', () => {
   for (const name of crypto.getCiphers()) {
     const { keyLength, ivLength = 0, mode } = crypto.getCipherInfo(name);
     const hasTag = /gcm|ccm|ocb|siv/.test(mode) || name.includes('poly');
-    const args = [name, crypto.randomBytes(keyLength), crypto.randomBytes(ivLength), hasTag ? { authTagLength: 16 } : {}];
+    const args = [
+      name,
+      crypto.randomBytes(keyLength),
+      crypto.randomBytes(ivLength),
+      hasTag ? { authTagLength: 16 } : {},
+    ];
     const cipher = crypto.createCipheriv(...args);
     const sealed = run(cipher, message);
     const decipher = crypto.createDecipheriv(...args);
@@ -38,7 +48,9 @@ test('a changed message, changed associated data or a missing tag is refused', (
     assert.throws(() => open('headex', sealed), /unable to authenticate/);
     assert.throws(() => open('header', Buffer.alloc(5)), /unable to authenticate/);
     assert.throws(() => open('header', sealed, null), /unable to authenticate|unsupported state/i);
-    assert.throws(() => open('header', sealed, cipher.getAuthTag().subarray(0, 4)), { code: 'ERR_CRYPTO_INVALID_AUTH_TAG' });
+    assert.throws(() => open('header', sealed, cipher.getAuthTag().subarray(0, 4)), {
+      code: 'ERR_CRYPTO_INVALID_AUTH_TAG',
+    });
   }
 });
 
@@ -46,12 +58,27 @@ test('a character may straddle two pieces of output', () => {
   const args = ['aes-128-ctr', Buffer.alloc(16), Buffer.alloc(16)];
   const sealed = run(crypto.createCipheriv(...args), '€');
   const decipher = crypto.createDecipheriv(...args);
-  assert.deepEqual([decipher.update(sealed.subarray(0, 1), null, 'utf8'), decipher.update(sealed.subarray(1), null, 'utf8')], ['', '€']);
+  assert.deepEqual(
+    [
+      decipher.update(sealed.subarray(0, 1), null, 'utf8'),
+      decipher.update(sealed.subarray(1), null, 'utf8'),
+    ],
+    ['', '€'],
+  );
 });
 
 test("errors carry OpenSSL's code, library and reason", () => {
   const decipher = crypto.createDecipheriv('aes-128-cbc', Buffer.alloc(16), Buffer.alloc(16));
-  assert.throws(() => run(decipher, Buffer.alloc(16)), { code: 'ERR_OSSL_BAD_DECRYPT', library: 'Provider routines', reason: 'bad decrypt' });
-  assert.throws(() => crypto.createCipheriv('aes-128-cbc', 'short', Buffer.alloc(16)), { name: 'RangeError', code: 'ERR_CRYPTO_INVALID_KEYLEN' });
-  assert.throws(() => crypto.createCipheriv('aes-128-cbc', Buffer.alloc(16), 'short'), { code: 'ERR_CRYPTO_INVALID_IV' });
+  assert.throws(() => run(decipher, Buffer.alloc(16)), {
+    code: 'ERR_OSSL_BAD_DECRYPT',
+    library: 'Provider routines',
+    reason: 'bad decrypt',
+  });
+  assert.throws(() => crypto.createCipheriv('aes-128-cbc', 'short', Buffer.alloc(16)), {
+    name: 'RangeError',
+    code: 'ERR_CRYPTO_INVALID_KEYLEN',
+  });
+  assert.throws(() => crypto.createCipheriv('aes-128-cbc', Buffer.alloc(16), 'short'), {
+    code: 'ERR_CRYPTO_INVALID_IV',
+  });
 });

@@ -21,7 +21,11 @@ async function post(url, options, body = 'a') {
   const request = https.request(url, { method: 'POST', ca: authority.cert, ...options }).end(body);
   const [response] = await once(request, 'response');
   const isResumed = response.socket.isSessionReused();
-  return { isResumed, isReused: request.reusedSocket, body: String(Buffer.concat(await response.toArray())) };
+  return {
+    isResumed,
+    isReused: request.reusedSocket,
+    body: String(Buffer.concat(await response.toArray())),
+  };
 }
 
 test('an agent reuses its connection, or else its session', () =>
@@ -30,7 +34,11 @@ test('an agent reuses its connection, or else its session', () =>
     for (const keepAlive of [true, false]) {
       const agent = new https.Agent({ keepAlive });
       await post(url, { agent });
-      assert.deepEqual(await post(url, { agent }, body), { isResumed: !keepAlive, isReused: keepAlive, body });
+      assert.deepEqual(await post(url, { agent }, body), {
+        isResumed: !keepAlive,
+        isReused: keepAlive,
+        body,
+      });
     }
   }));
 
@@ -44,6 +52,12 @@ test('the environment names more authorities, in a file as editors save it', () 
   serving(async (url) => {
     const file = `${scratch({ 'ca.pem': `\ufeff${String(authority.cert).replaceAll('\n', '\r\n')}` })}/ca.pem`;
     const script = `https.get('${url}', { agent: false }, (r) => console.log(r.resume().statusCode)).on('error', (e) => console.log(e.code))`;
-    const outcome = async (env) => (await promisify(execFile)(process.execPath, ['--use-openssl-ca', '-e', script], { env })).stdout.trim();
-    assert.deepEqual(await Promise.all([{}, { NODE_EXTRA_CA_CERTS: file }, { SSL_CERT_FILE: file }].map(outcome)), ['UNABLE_TO_VERIFY_LEAF_SIGNATURE', '200', '200']);
+    const outcome = async (env) =>
+      (
+        await promisify(execFile)(process.execPath, ['--use-openssl-ca', '-e', script], { env })
+      ).stdout.trim();
+    assert.deepEqual(
+      await Promise.all([{}, { NODE_EXTRA_CA_CERTS: file }, { SSL_CERT_FILE: file }].map(outcome)),
+      ['UNABLE_TO_VERIFY_LEAF_SIGNATURE', '200', '200'],
+    );
   }));

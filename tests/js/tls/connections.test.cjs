@@ -13,10 +13,15 @@ const echo = (socket) => socket.on('error', () => {}).pipe(socket);
 
 /** Runs `use(connect, server)` against a server that lasts as long. */
 async function serving(options, use, onConnection = echo) {
-  const server = tls.createServer({ ...localhost, ...options }, onConnection).listen(0, '127.0.0.1');
+  const server = tls
+    .createServer({ ...localhost, ...options }, onConnection)
+    .listen(0, '127.0.0.1');
   await once(server, 'listening');
   try {
-    await use((extra) => tls.connect({ port: server.address().port, host: '127.0.0.1', ca, ...extra }), server);
+    await use(
+      (extra) => tls.connect({ port: server.address().port, host: '127.0.0.1', ca, ...extra }),
+      server,
+    );
   } finally {
     await once(server.close(), 'close');
   }
@@ -37,63 +42,138 @@ async function settled(socket, ask) {
 test('megabytes cross unchanged on each version', () =>
   serving({}, async (connect) => {
     const message = randomBytes(5 << 20);
-    for (const maxVersion of ['TLSv1.2', 'TLSv1.3']) assert.ok(message.equals(await exchange(connect({ maxVersion }), message)));
+    for (const maxVersion of ['TLSv1.2', 'TLSv1.3'])
+      assert.ok(message.equals(await exchange(connect({ maxVersion }), message)));
   }));
 
 test('a server that is not trusted, or has another name, is sent nothing', () =>
-  serving({}, async (connect) => {
-    await assert.rejects(exchange(connect({ ca: undefined })), { code: 'UNABLE_TO_VERIFY_LEAF_SIGNATURE' });
-    await assert.rejects(exchange(connect({ ca: undefined, rejectUnauthorized: undefined })), { code: 'UNABLE_TO_VERIFY_LEAF_SIGNATURE' });
-    await assert.rejects(exchange(connect({ servername: 'other.test' })), { code: 'ERR_TLS_CERT_ALTNAME_INVALID', host: 'other.test' });
-  }, (socket) => socket.on('error', () => {}).on('data', assert.fail)));
+  serving(
+    {},
+    async (connect) => {
+      await assert.rejects(exchange(connect({ ca: undefined })), {
+        code: 'UNABLE_TO_VERIFY_LEAF_SIGNATURE',
+      });
+      await assert.rejects(exchange(connect({ ca: undefined, rejectUnauthorized: undefined })), {
+        code: 'UNABLE_TO_VERIFY_LEAF_SIGNATURE',
+      });
+      await assert.rejects(exchange(connect({ servername: 'other.test' })), {
+        code: 'ERR_TLS_CERT_ALTNAME_INVALID',
+        host: 'other.test',
+      });
+    },
+    (socket) => socket.on('error', () => {}).on('data', assert.fail),
+  ));
 
 test('a wildcard stands for one label', () => {
-  const accepts = (host, name) => tls.checkServerIdentity(host, { subject: { CN: host }, subjectaltname: `DNS:${name}` }) === undefined;
-  assert.deepEqual(['a.shop.test', 'A.SHOP.test.', 'a.b.shop.test', 'shop.test'].map((host) => accepts(host, '*.shop.test')), [true, true, false, false]);
-  assert.deepEqual([accepts('shop.test', '*.test'), accepts('1.2.3.4', '1.2.3.4'), accepts('b.test', '"a.test, DNS:b.test"')], [false, false, false]);
+  const accepts = (host, name) =>
+    tls.checkServerIdentity(host, { subject: { CN: host }, subjectaltname: `DNS:${name}` }) ===
+    undefined;
+  assert.deepEqual(
+    ['a.shop.test', 'A.SHOP.test.', 'a.b.shop.test', 'shop.test'].map((host) =>
+      accepts(host, '*.shop.test'),
+    ),
+    [true, true, false, false],
+  );
+  assert.deepEqual(
+    [
+      accepts('shop.test', '*.test'),
+      accepts('1.2.3.4', '1.2.3.4'),
+      accepts('b.test', '"a.test, DNS:b.test"'),
+    ],
+    [false, false, false],
+  );
 });
 
 test('the server chooses its certificate by name, and a protocol', () => {
   const shop = tls.createSecureContext(certify('shop.test', { issuer: authority }));
-  const SNICallback = (name, done) => setImmediate(done, null, name === 'shop.test' ? shop : undefined);
+  const SNICallback = (name, done) =>
+    setImmediate(done, null, name === 'shop.test' ? shop : undefined);
   return serving({ SNICallback, ALPNProtocols: ['b', 'a'] }, async (connect) => {
     const ask = (socket) => [socket.getPeerCertificate(true).subject.CN, socket.alpnProtocol];
-    assert.deepEqual(await settled(connect({ servername: 'shop.test', ALPNProtocols: ['a', 'b'] }), ask), ['shop.test', 'b']);
-    assert.deepEqual(await settled(connect({ servername: 'localhost' }), ask), ['localhost', false]);
-    await assert.rejects(exchange(connect({ ALPNProtocols: ['c'] })), { code: 'ERR_SSL_TLSV1_ALERT_NO_APPLICATION_PROTOCOL' });
+    assert.deepEqual(
+      await settled(connect({ servername: 'shop.test', ALPNProtocols: ['a', 'b'] }), ask),
+      ['shop.test', 'b'],
+    );
+    assert.deepEqual(await settled(connect({ servername: 'localhost' }), ask), [
+      'localhost',
+      false,
+    ]);
+    await assert.rejects(connect({ ALPNProtocols: ['c'] }).toArray(), {
+      code: 'ERR_SSL_TLSV1_ALERT_NO_APPLICATION_PROTOCOL',
+    });
+    await assert.rejects(exchange(connect({ ALPNProtocols: ['c'] })), {
+      code: 'EPROTO',
+      message: /no application protocol/,
+    });
   });
 });
 
 test('a client needs a certificate that the server trusts', () =>
-  serving({ ca, requestCert: true }, async (connect) => {
-    const answer = (options) => exchange(connect(options)).then(String, () => '');
-    assert.deepEqual([await answer(certify('ada', { issuer: authority })), await answer(certify('eve')), await answer({})], ['ada', '', '']);
-  }, (socket) => socket.resume().end(socket.getPeerCertificate().subject.CN)));
+  serving(
+    { ca, requestCert: true },
+    async (connect) => {
+      const answer = (options) => exchange(connect(options)).then(String, () => '');
+      assert.deepEqual(
+        [
+          await answer(certify('ada', { issuer: authority })),
+          await answer(certify('eve')),
+          await answer({}),
+        ],
+        ['ada', '', ''],
+      );
+    },
+    (socket) => socket.resume().end(socket.getPeerCertificate().subject.CN),
+  ));
 
 test("a session resumes from a ticket, or from the server's own store", async () => {
   const resumes = async (connect, options) => {
     const first = connect(options);
     const [[session]] = await Promise.all([once(first, 'session'), exchange(first)]);
-    return settled(connect({ ...options, session }), (socket) => socket.isSessionReused() && socket.authorized);
+    return settled(
+      connect({ ...options, session }),
+      (socket) => socket.isSessionReused() && socket.authorized,
+    );
   };
   await serving({}, async (connect) => assert.ok(await resumes(connect)));
-  await serving({ secureOptions: require('node:crypto').constants.SSL_OP_NO_TICKET }, async (connect, server) => {
-    assert.equal(await resumes(connect, { maxVersion: 'TLSv1.2' }), false);
-    const store = new Map();
-    server.on('newSession', (id, session, done) => setImmediate(done, store.set(id.toString('hex'), session) && undefined));
-    server.on('resumeSession', (id, done) => setImmediate(done, null, store.get(id.toString('hex'))));
-    assert.ok(await resumes(connect, { maxVersion: 'TLSv1.2' }));
-  });
+  await serving(
+    { secureOptions: require('node:crypto').constants.SSL_OP_NO_TICKET },
+    async (connect, server) => {
+      assert.equal(await resumes(connect, { maxVersion: 'TLSv1.2' }), false);
+      const store = new Map();
+      server.on('newSession', (id, session, done) =>
+        setImmediate(done, store.set(id.toString('hex'), session) && undefined),
+      );
+      server.on('resumeSession', (id, done) =>
+        setImmediate(done, null, store.get(id.toString('hex'))),
+      );
+      assert.ok(await resumes(connect, { maxVersion: 'TLSv1.2' }));
+    },
+  );
 });
 
 test('a pre-shared key takes the place of a certificate', () => {
   const psk = randomBytes(32);
   const settings = { ciphers: 'PSK+HIGH', maxVersion: 'TLSv1.2' };
-  return serving({ ...settings, key: undefined, cert: undefined, pskCallback: (_, name) => (name === 'ada' ? psk : null) }, async (connect) => {
-    const as = (identity) => exchange(connect({ ...settings, checkServerIdentity() {}, pskCallback: () => ({ psk, identity }) }));
-    assert.equal(String(await as('ada')), 'hello');
-    await assert.rejects(as('eve'), /unknown psk identity/);
-  });
+  return serving(
+    {
+      ...settings,
+      key: undefined,
+      cert: undefined,
+      pskCallback: (_, name) => (name === 'ada' ? psk : null),
+    },
+    async (connect) => {
+      const as = (identity) =>
+        exchange(
+          connect({
+            ...settings,
+            checkServerIdentity() {},
+            pskCallback: () => ({ psk, identity }),
+          }),
+        );
+      assert.equal(String(await as('ada')), 'hello');
+      await assert.rejects(as('eve'), /unknown psk identity/);
+    },
+  );
 });
 
 test('the server is asked for an OCSP response, and keys are logged', () =>
@@ -104,7 +184,11 @@ test('the server is asked for an OCSP response, and keys are logged', () =>
       done(null, null);
     });
     const socket = connect({ requestOCSP: true });
-    const [[line], [response]] = await Promise.all([once(socket, 'keylog'), once(socket, 'OCSPResponse'), exchange(socket)]);
+    const [[line], [response]] = await Promise.all([
+      once(socket, 'keylog'),
+      once(socket, 'OCSPResponse'),
+      exchange(socket),
+    ]);
     assert.deepEqual([subjects, response], [['CN=localhost', 'CN=authority'], null]);
     assert.match(String(line), /^[A-Z_0]+ [\da-f]+ [\da-f]+\n$/);
   }));
@@ -127,7 +211,10 @@ test('an open socket is upgraded, and keeps its address', async () => {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const raw = net.connect(server.address().port, '127.0.0.1');
   await once(raw, 'data');
-  const addresses = await settled(tls.connect({ socket: raw, ca }), (socket) => [socket.remoteAddress, raw.remoteAddress]);
+  const addresses = await settled(tls.connect({ socket: raw, ca }), (socket) => [
+    socket.remoteAddress,
+    raw.remoteAddress,
+  ]);
   assert.deepEqual(addresses, ['127.0.0.1', '127.0.0.1']);
   await once(server.close(), 'close');
 });
@@ -137,12 +224,19 @@ test('TLS runs over any Duplex, and over itself', async () => {
   const [near, far] = duplexPair();
   const accept = (below) => new tls.TLSSocket(below, { isServer: true, ...localhost });
   echo(accept(accept(far)));
-  assert.ok(message.equals(await exchange(tls.connect({ ca, socket: tls.connect({ ca, socket: near }) }), message)));
+  assert.ok(
+    message.equals(
+      await exchange(tls.connect({ ca, socket: tls.connect({ ca, socket: near }) }), message),
+    ),
+  );
 });
 
 test('a peer that speaks no TLS, or nothing, is reported', () =>
   serving({ handshakeTimeout: 50 }, async (_connect, server) => {
-    for (const [text, code] of [['GET / HTTP/1.1\r\n\r\n', 'ERR_SSL_HTTP_REQUEST'], ['', 'ERR_TLS_HANDSHAKE_TIMEOUT']]) {
+    for (const [text, code] of [
+      ['GET / HTTP/1.1\r\n\r\n', 'ERR_SSL_HTTP_REQUEST'],
+      ['', 'ERR_TLS_HANDSHAKE_TIMEOUT'],
+    ]) {
       const raw = net.connect(server.address().port, '127.0.0.1').on('error', () => {});
       raw.write(text);
       const [error, socket] = await once(server, 'tlsClientError');
@@ -152,6 +246,10 @@ test('a peer that speaks no TLS, or nothing, is reported', () =>
   }));
 
 test('a key that is malformed or does not match is refused at once', () => {
-  assert.throws(() => tls.createSecureContext({ cert: 'text' }), { code: 'ERR_OSSL_PEM_NO_START_LINE' });
-  assert.throws(() => tls.createSecureContext({ cert: localhost.cert, key: authority.key }), { code: 'ERR_OSSL_X509_KEY_VALUES_MISMATCH' });
+  assert.throws(() => tls.createSecureContext({ cert: 'text' }), {
+    code: 'ERR_OSSL_PEM_NO_START_LINE',
+  });
+  assert.throws(() => tls.createSecureContext({ cert: localhost.cert, key: authority.key }), {
+    code: 'ERR_OSSL_X509_KEY_VALUES_MISMATCH',
+  });
 });

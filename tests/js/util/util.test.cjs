@@ -21,30 +21,54 @@ test('inspect shows what only the engine knows', () => {
 });
 
 test('format writes primitives as inspect does', () => {
-  assert.equal(util.format('a', -0, 1e21, null, undefined, true, 2n), 'a -0 1e+21 null undefined true 2n');
+  assert.equal(
+    util.format('a', -0, 1e21, null, undefined, true, 2n),
+    'a -0 1e+21 null undefined true 2n',
+  );
   assert.equal(util.format('%s=%d%%', 'a', '7', { b: 1 }), 'a=7% { b: 1 }');
 });
 
 test('promisify and callbackify undo one another', async () => {
   const there = (fn) => util.promisify(util.callbackify(fn));
   assert.equal(await there(async (n) => n + 1)(1), 2);
-  await assert.rejects(there(() => Promise.reject(0))(), { code: 'ERR_FALSY_VALUE_REJECTION', reason: 0 });
+  await assert.rejects(there(() => Promise.reject(0))(), {
+    code: 'ERR_FALSY_VALUE_REJECTION',
+    reason: 0,
+  });
 });
 
 test('parseEnv reads quotes, comments and CRLF', () => {
-  const text = '# note\r\nexport A = "x\\ny" # note\r\nB=b#note\r\nC=\'1\r\n#2\'\r\nstray\r\nD=\r\nA2=a=b';
+  const text =
+    '# note\r\nexport A = "x\\ny" # note\r\nB=b#note\r\nC=\'1\r\n#2\'\r\nstray\r\nD=\r\nA2=a=b';
   assert.deepEqual({ ...util.parseEnv(text) }, { A: 'x\ny', A2: 'a=b', B: 'b', C: '1\n#2', D: '' });
 });
 
 test('parseArgs reads groups, values and negations', () => {
-  const options = { all: { type: 'boolean', short: 'a' }, file: { type: 'string', short: 'f', multiple: true }, color: { type: 'boolean', default: true } };
-  const { values, positionals } = util.parseArgs({ args: ['-afx', '--file', 'y', '--no-color', '--', '-z'], options, allowPositionals: true, allowNegative: true });
-  assert.deepEqual([{ ...values }, positionals], [{ all: true, file: ['x', 'y'], color: false }, ['-z']]);
-  assert.throws(() => util.parseArgs({ args: ['--file', '-a'], options }), { code: 'ERR_PARSE_ARGS_INVALID_OPTION_VALUE' });
+  const options = {
+    all: { type: 'boolean', short: 'a' },
+    file: { type: 'string', short: 'f', multiple: true },
+    color: { type: 'boolean', default: true },
+  };
+  const { values, positionals } = util.parseArgs({
+    args: ['-afx', '--file', 'y', '--no-color', '--', '-z'],
+    options,
+    allowPositionals: true,
+    allowNegative: true,
+  });
+  assert.deepEqual(
+    [{ ...values }, positionals],
+    [{ all: true, file: ['x', 'y'], color: false }, ['-z']],
+  );
+  assert.throws(() => util.parseArgs({ args: ['--file', '-a'], options }), {
+    code: 'ERR_PARSE_ARGS_INVALID_OPTION_VALUE',
+  });
 });
 
 test('a MIME type is normalised', () => {
-  assert.equal(String(new util.MIMEType(' Text/HTML ; A="b\\" c";a=2;bad;x=y ')), 'text/html;a="b\\" c";x=y');
+  assert.equal(
+    String(new util.MIMEType(' Text/HTML ; A="b\\" c";a=2;bad;x=y ')),
+    'text/html;a="b\\" c";x=y',
+  );
   assert.throws(() => new util.MIMEType('text'), { code: 'ERR_INVALID_MIME_SYNTAX' });
 });
 
@@ -53,7 +77,8 @@ test('a diff holds both of its sides', () => {
   const word = () => Array.from({ length: below(30) }, () => 'abc'[below(3)]);
   for (let round = 0; round < 200; round++) {
     const sides = [word(), word()];
-    const without = (operation) => util.diff(...sides).flatMap(([kind, item]) => (kind === operation ? [] : [item]));
+    const without = (operation) =>
+      util.diff(...sides).flatMap(([kind, item]) => (kind === operation ? [] : [item]));
     assert.deepEqual([without(-1), without(1)], sides);
   }
 });
@@ -68,5 +93,8 @@ test('debounce runs the last call, and throttle runs each in turn', async () => 
   assert.deepEqual(await Promise.all([1, 2].map((n) => debounced(n))), [2, 2]);
   const throttled = util.throttle((n) => n, 1, 5, { maxPending: 1 });
   const outcomes = await Promise.allSettled([1, 2, 3].map((n) => throttled(n)));
-  assert.deepEqual(outcomes.map(({ value, reason }) => value ?? reason.code), [1, 2, 'ERR_THROTTLED']);
+  assert.deepEqual(
+    outcomes.map(({ value, reason }) => value ?? reason.code),
+    [1, 2, 'ERR_THROTTLED'],
+  );
 });
