@@ -157,8 +157,9 @@ Result<std::optional<Name>> make_directory(Path path, uint32_t mode, bool recurs
     if (::mkdir(part.c_str(), mode) == 0) {
       if (!first) first = Name{part};
     } else if (const int number = errno; !is_directory(part)) {
-      const bool is_in_the_way = number == EEXIST && end < path.size();
-      return fail(Error::file(is_in_the_way ? ENOTDIR : number, "mkdir", path));
+      if (number != EEXIST || end == path.size()) return fail(Error::file(number, "mkdir", path));
+      // What is in the way is a file, or a link to nothing.
+      return fail(Error::file(::access(part.c_str(), F_OK) == 0 ? ENOTDIR : errno, "mkdir", path));
     }
   }
   return first;
@@ -176,10 +177,10 @@ Result<void> remove_directory(Path path) {
 }
 
 Result<bool> remove(Path path, const RemoveOptions& options) {
-  const Result<std::optional<Status>> found = status(path, false, options.force);
+  const Result<std::optional<Status>> found = status(path, false, false);
+  if (!found && options.force && found.error().number() == ENOENT) return true;
   if (!found) return fail(found.error());
-  if (!*found) return true;
-  const bool is_folder = S_ISDIR((*found)->fields.stx_mode);
+  const bool is_folder = S_ISDIR(found->value_or(Status{}).fields.stx_mode);
   if (is_folder && !options.recursive) return false;
   for (uint64_t tries = 1;; ++tries) {
     const Result<void> outcome = is_folder ? remove_tree(AT_FDCWD, path, path) : unlink(path);

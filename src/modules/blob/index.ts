@@ -190,11 +190,16 @@ export class File extends Blob {
     this.#lastModified = +(lastModified as number) || 0;
   }
 
+  static #checked(value: object): File {
+    if (!(#name in Object(value))) throw invalidThis('File');
+    return value as File;
+  }
+
   get name(): string {
-    return this.#name;
+    return File.#checked(this).#name;
   }
   get lastModified(): number {
-    return this.#lastModified;
+    return File.#checked(this).#lastModified;
   }
 
   override [INSPECT](depth: number, options: InspectOptions): string {

@@ -52,7 +52,7 @@ Result<v8::Local<v8::ArrayBuffer>> allocate_uninitialized(Realm& realm, size_t s
       !v8::ArrayBuffer::MaybeNew(realm.isolate(), size,
                                  v8::BackingStoreInitializationMode::kUninitialized)
            .ToLocal(&memory)) {
-    return fail(Error::range("", "Array buffer allocation failed"));
+    return fail(Error::range("ERR_MEMORY_ALLOCATION_FAILED", "Failed to allocate memory"));
   }
   return memory;
 }

@@ -2,7 +2,7 @@
 import * as binding from '#binding/buffer';
 import { warningOutsidePackages } from '#internal/application_warning';
 import { checkArray, checkInteger, checkNumber } from '#internal/arguments';
-import { invalidArgType, invalidArgValue, invalidState, typeError } from '#internal/errors';
+import { invalidArgType, invalidArgValue, typeError } from '#internal/errors';
 import { defineLazy } from '#internal/lazy';
 import { allocate, allocateAligned, allocateUnshared, fromString, settings } from './allocate';
 import { encodingId, HEX, isEncoding, knownEncodingId, UTF8 } from './encodings';
@@ -186,9 +186,6 @@ for (const [alias, key] of [
 function checkInput(input: unknown): asserts input is Uint8Array {
   if (!isTypedArray(input) && !isAnyArrayBuffer(input)) {
     throw invalidArgType('input', ['ArrayBuffer', 'Buffer', 'TypedArray'], input);
-  }
-  if ((isTypedArray(input) ? (input.buffer as ArrayBuffer) : input).detached) {
-    throw invalidState('Cannot validate on a detached buffer');
   }
 }
 

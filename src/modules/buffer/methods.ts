@@ -197,7 +197,7 @@ export const methods: Record<string | symbol, AnyFunction> & ThisType<Uint8Array
   indexOf(value, offset, end, encoding) {
     return search(this, value, offset, end, encoding, true);
   },
-  lastIndexOf(value, offset, end, encoding) {
+  lastIndexOf: function lastIndexOf(value, offset, end, encoding) {
     return search(this, value, offset, end, encoding, false);
   },
   includes(value, offset, end, encoding) {
@@ -264,8 +264,8 @@ for (const name of ['ascii', 'base64', 'base64url', 'latin1', 'hex', 'ucs2', 'ut
     [`${name}Slice`](this: Uint8Array, start = 0, end = this.byteLength): string {
       const first = Math.trunc(start) || 0;
       const last = Math.trunc(end) || 0;
-      if (first > this.byteLength) throw outOfBounds();
-      if (first < 0 || last < 0 || last > this.byteLength) throw indexOutOfRange();
+      if (first < 0 || last < 0 || (last > first && last > this.byteLength))
+        throw indexOutOfRange();
       return last > first ? readText(this, first, last, id) : '';
     },
     [`${name}Write`](
@@ -275,6 +275,7 @@ for (const name of ['ascii', 'base64', 'base64url', 'latin1', 'hex', 'ucs2', 'ut
       length = this.byteLength - offset,
     ): number {
       const room = this.byteLength - offset;
+      if (clampsLength && (offset < 0 || length < 0)) throw indexOutOfRange();
       if (offset < 0 || room < 0) throw outOfBounds('offset');
       if (length < 0 || (length > room && !clampsLength)) throw outOfBounds('length');
       checkText(text);

@@ -116,13 +116,12 @@ function putSized(
 ): number {
   checkWidth(0, size);
   const beyond = 2 ** (size * 8 - Number(signed));
-  const start = at === undefined && (size < 3 || size === 4) ? 0 : at;
-  let rest = Math.trunc(fitting(bytes, input, start, size, signed ? -beyond : 0, beyond - 1));
+  let rest = Math.trunc(fitting(bytes, input, at, size, signed ? -beyond : 0, beyond - 1));
   for (let index = 0; index < size; index++) {
-    bytes[little ? start + index : start + size - 1 - index] = rest;
+    bytes[little ? at + index : at + size - 1 - index] = rest;
     rest = Math.floor(rest / 256);
   }
-  return start + size;
+  return at + size;
 }
 
 function putBig(bytes: Bytes, value: bigint, at: number, little: boolean, signed: boolean): number {

@@ -73,13 +73,13 @@ class Walk {
         : exclude(entry.name) || (path !== entry.name && exclude(path));
     }
     if (!Array.isArray(exclude)) return false;
-    const whole = resolve(this.#locate(path)) + (entry.isDirectory() ? '/' : '');
+    const whole = resolve(this.#locate(path));
     return exclude.some((pattern) => matchesGlob(whole, resolve(this.#root, pattern)));
   }
 
   /** `rest` is what must match below `path`. `above` identifies the links followed to get here. */
   *#visit(path: string, entry: Dirent, rest: string[], above: string[]): Steps {
-    const key = `${path}\0${rest.join('/')}`;
+    const key = `${path}\0${rest.length}/${rest.join('/')}`;
     if (this.#visited.has(key)) return;
     this.#visited.add(key);
     const [segment, ...later] = rest;
@@ -107,8 +107,10 @@ class Walk {
       if (segment === '**' ? name.startsWith('.') : !matchesGlobSegment(name, segment)) continue;
       const next = join(path, name);
       if (this.#isExcluded(next, child)) continue;
-      if (segment !== '**') yield* this.#visit(next, child, later, above);
-      else yield* this.#descend(next, child, rest, above);
+      if (segment === '**') yield* this.#descend(next, child, rest, above);
+      else if (later[0] === '**' && child.isSymbolicLink())
+        yield* this.#descend(next, child, later, above);
+      else yield* this.#visit(next, child, later, above);
     }
   }
 

@@ -160,6 +160,8 @@ const fs = {
   constants,
 };
 
+Object.defineProperty(fs, 'constants', { writable: false, configurable: false });
+
 type Streams = typeof import('./streams');
 const lazy = fs as unknown as Streams;
 for (const name of ['ReadStream', 'WriteStream'] as const) {

@@ -42,7 +42,7 @@ class FSWatcher extends EventEmitter {
 
   constructor(path: unknown, options: Options) {
     super();
-    const place = toPath(path, 'filename');
+    const place = toPath(path);
     const { persistent = true, recursive, encoding, signal, throwIfNoEntry = true } = options;
     if (recursive != null) checkBoolean(recursive, 'options.recursive');
     const tests = toIgnoreTests(options.ignore);

@@ -1,5 +1,6 @@
 import { cpuQuota, kernel } from '#binding/os';
 import { illegalConstructor } from '#internal/errors';
+import { exposeInterface } from '#internal/web_interface';
 
 let isMade = false;
 
@@ -33,9 +34,6 @@ export class Navigator {
   }
 }
 
-for (const name of Object.getOwnPropertyNames(Navigator.prototype)) {
-  if (name !== 'constructor')
-    Object.defineProperty(Navigator.prototype, name, { enumerable: true });
-}
+exposeInterface(Navigator);
 
 export const navigator = new Navigator();

@@ -102,7 +102,8 @@ for (const [name, fieldsOf] of Object.entries(SHOWN)) {
   const inspect = function (this: Loose, depth: number, options: InspectOptions) {
     return inspectAs(name, fieldsOf(this), depth, options);
   };
-  Object.defineProperty(prototype, INSPECT, method(inspect));
+  // The polyfill's fields are enumerable and circular, which would break JSON.stringify.
+  Object.defineProperties(prototype, { [INSPECT]: method(inspect), toJSON: method(nothing) });
   if (!name.endsWith('Stream')) continue;
   const transfer = function (this: object) {
     return require('#stream/web_transfer').send(this);

@@ -6,6 +6,7 @@ const CODES: Array<[message: RegExp, code: string]> = [
   [/can only be used on/, 'ERR_INVALID_THIS'],
   [/^Illegal constructor/, 'ERR_ILLEGAL_CONSTRUCTOR'],
   [/is not iterable/, 'ERR_ARG_NOT_ITERABLE'],
+  [/^Parameter \d+ is required/, 'ERR_INVALID_ARG_TYPE'],
   [/is required/, 'ERR_MISSING_OPTION'],
   [/^options\.min must be less/, 'ERR_OUT_OF_RANGE'],
   [

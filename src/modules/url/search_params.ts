@@ -1,6 +1,7 @@
 // `URLSearchParams`.
 import { decodeText, encodeForm } from '#binding/url';
 import { checkFunction } from '#internal/arguments';
+import { markAsUncloneable } from '#internal/cloning';
 import { inspectValue, invalidThis, missingArgs, typeError } from '#internal/errors';
 import { exposeInterface, INSPECT, type InspectOptions } from '#internal/web_interface';
 
@@ -226,6 +227,7 @@ export class URLSearchParams {
 }
 
 exposeInterface(URLSearchParams);
+markAsUncloneable(URLSearchParams.prototype);
 Object.defineProperty(URLSearchParams.prototype, Symbol.iterator, {
   value: URLSearchParams.prototype.entries,
   writable: true,

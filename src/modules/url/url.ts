@@ -1,5 +1,6 @@
 // `URL`: a serialised URL, and where its parts lie.
 import * as binding from '#binding/url';
+import { markAsUncloneable } from '#internal/cloning';
 import { missingArgs } from '#internal/errors';
 import { exposeInterface, INSPECT, type InspectOptions, inspectAs } from '#internal/web_interface';
 import { attach, replaceQuery, URLSearchParams } from './search_params';
@@ -266,6 +267,7 @@ export class URL {
 }
 
 exposeInterface(URL);
+markAsUncloneable(URL.prototype);
 for (const name of ['canParse', 'parse', 'createObjectURL', 'revokeObjectURL']) {
   Object.defineProperty(URL, name, { enumerable: true });
 }

@@ -33,6 +33,7 @@ export interface CodecStream extends Transform {
   [WORK]: { plan: Plan; isBusy: boolean; hasFinished: boolean; resume: (() => void) | undefined };
   _handle: CodecHandle | null;
   _chunkSize: number;
+  _outBuffer: Buffer;
   _finishFlushFlag: number;
   _level?: number;
   _strategy?: number;
@@ -172,6 +173,30 @@ defineMembers(ZlibBase.prototype, {
   },
 });
 
+// pngjs drives the handle itself, with the stream's output buffer and Node's way of counting.
+const leftOver = new Uint32Array(2);
+Object.assign(ZlibBase.prototype, { _writeState: leftOver, _outOffset: 0 });
+Object.defineProperty(ZlibBase.prototype, '_outBuffer', {
+  get(this: CodecStream) {
+    return Object.defineProperty(this, '_outBuffer', { value: Buffer.alloc(this._chunkSize) })
+      ._outBuffer;
+  },
+});
+
+function writeSync(
+  this: CodecHandle,
+  flush: number,
+  input: Buffer,
+  start: number,
+  size: number,
+  output: Buffer,
+  at: number,
+  room: number,
+): void {
+  const [made, consumed] = this.drainSync(input.subarray(start, start + size), flush, room);
+  leftOver.set([room - made.copy(output, at), size - consumed]);
+}
+
 const Zlib = function Zlib() {} as unknown as CodecClass;
 inherit(Zlib, ZlibBase);
 
@@ -207,7 +232,7 @@ export function defineCodecClass(name: string, mode: number): CodecClass {
     });
     this[WORK] = { plan, isBusy: false, hasFinished: false, resume: undefined };
     this.bytesWritten = 0;
-    this._handle = handle;
+    this._handle = Object.assign(handle, { writeSync });
     this._chunkSize = plan.chunkSize;
     this._finishFlushFlag = plan.finishFlush;
     if (isZlib(mode)) [, this._level, , this._strategy] = plan.settings.parameters;

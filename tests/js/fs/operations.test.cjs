@@ -75,6 +75,7 @@ test('a name that is not UTF-8 comes back as it is', () => {
 
 test('glob and opendir walk a tree', async () => {
   const cwd = scratch({ 'a.js': '', 'lib/b.js': '', 'lib/c.ts': '', 'skip/d.js': '', '.e.js': '' });
+  assert.deepEqual(fs.globSync('*/', { cwd }).sort(), ['lib', 'skip']);
   assert.deepEqual(fs.globSync('**/*.js', { cwd, exclude: ['skip'] }).sort(), ['a.js', 'lib/b.js']);
   assert.deepEqual((await Array.fromAsync(fs.promises.glob('lib/**', { cwd }))).sort(), [
     'lib',
