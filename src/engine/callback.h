@@ -23,6 +23,8 @@ class StoredFunction {
  public:
   explicit operator bool() const { return !function_.IsEmpty(); }
   bool assign(Realm& realm, Value value);
+  // From now on `wrap(function)` is stored in place of each function. An empty one ends that.
+  static void wrap_all(Realm& realm, v8::Local<v8::Function> wrap);
 
  protected:
   // Goes through `Realm::enter`. The function may destroy this object.

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/clock.h"
 #include "engine/image.h"
 
 namespace spindle {
@@ -26,6 +27,8 @@ class Engine {
   Bindings bindings() const { return bindings_; }
   // Every native function that a snapshot may refer to, ending in zero.
   const intptr_t* external_references() const { return references_.data(); }
+
+  const Nanos started_at = monotonic_now();
 
  private:
   Engine(Image image, Bindings bindings);

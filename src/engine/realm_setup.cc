@@ -39,11 +39,6 @@ void apply_limits(const Realm::Options& options, v8::ResourceConstraints& limits
     limits.set_max_young_generation_size_in_bytes(options.max_young_bytes);
   }
   if (options.code_range_bytes > 0) limits.set_code_range_size_in_bytes(options.code_range_bytes);
-  if (options.stack_bytes > 0) {
-    const auto here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): an address to compare with, never to follow.
-    limits.set_stack_limit(reinterpret_cast<uint32_t*>(here - options.stack_bytes));
-  }
 }
 
 v8::MaybeLocal<v8::Value> format_stack(v8::Local<v8::Context> context, v8::Local<v8::Value> error,
@@ -54,16 +49,28 @@ v8::MaybeLocal<v8::Value> format_stack(v8::Local<v8::Context> context, v8::Local
   return realm.call(kFormatStack, arguments);
 }
 
+void tell_of_rejection(Realm& realm, v8::Local<v8::Promise> promise, bool unhandled,
+                       js::Value reason) {
+  v8::Isolate* isolate = realm.isolate();
+  const v8::TryCatch catcher(isolate);  // V8 allows no exception here.
+  std::array<js::Value, 3> arguments{promise, v8::Boolean::New(isolate, unhandled), reason};
+  if (!realm.call(kOnRejection, arguments).IsEmpty() || realm.is_stopping()) return;
+  // The stack was full, and the rejection must not go unnoticed for that.
+  realm.loop().defer([&realm, isolate, kept = v8::Global<v8::Promise>(isolate, promise)] {
+    const v8::HandleScope handles(isolate);
+    const Realm::Entry entry(realm);
+    const v8::Local<v8::Promise> rejected = kept.Get(isolate);
+    tell_of_rejection(realm, rejected, !rejected->HasHandler(), rejected->Result());
+  });
+}
+
 void on_rejection(v8::PromiseRejectMessage message) {
   const v8::PromiseRejectEvent event = message.GetEvent();
   const bool unhandled = event == v8::kPromiseRejectWithNoHandler;
   if (!unhandled && event != v8::kPromiseHandlerAddedAfterReject) return;
   Realm& realm = Realm::of(v8::Isolate::GetCurrent());
-  const v8::TryCatch catcher(realm.isolate());  // V8 allows no exception here.
-  std::array<v8::Local<v8::Value>, 3> arguments{
-      message.GetPromise(), v8::Boolean::New(realm.isolate(), unhandled),
-      unhandled ? message.GetValue() : v8::Undefined(realm.isolate()).As<v8::Value>()};
-  realm.call(kOnRejection, arguments);
+  tell_of_rejection(realm, message.GetPromise(), unhandled,
+                    unhandled ? message.GetValue() : js::Value(v8::Undefined(realm.isolate())));
 }
 
 // For JavaScript that V8 calls by itself, such as a FinalizationRegistry's callback.
@@ -96,6 +103,9 @@ Result<std::unique_ptr<Realm>> Realm::create(const Options& options) {
   v8::Isolate* isolate = realm->isolate_;
   v8::Isolate::Initialize(isolate, parameters);
   isolate->Enter();
+  if (options.stack_bytes > 0)
+    isolate->SetStackLimit(reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) -
+                           options.stack_bytes);
   isolate->SetPrepareStackTraceCallback(format_stack);
   isolate->SetPromiseRejectCallback(on_rejection);
   isolate->AddMessageListener(on_message);

@@ -1,37 +1,13 @@
-import { notProvided, typeError } from '#internal/errors';
-import {
-  AsyncResource,
-  executionAsyncId,
-  executionAsyncResource,
-  triggerAsyncId,
-} from './resource';
+import { AsyncResource } from './resource';
+import { type Hook, scope } from './scope';
 import { AsyncLocalStorage } from './storage';
-
-class AsyncHook {
-  enable(): this {
-    throw notProvided('async_hooks.createHook. Use AsyncLocalStorage');
-  }
-
-  disable(): this {
-    return this;
-  }
-}
-
-function createHook(callbacks: Record<string, unknown>): AsyncHook {
-  for (const name of ['init', 'before', 'after', 'destroy', 'promiseResolve']) {
-    if (callbacks[name] !== undefined && typeof callbacks[name] !== 'function') {
-      throw typeError('ERR_ASYNC_CALLBACK', `hook.${name} must be a function`);
-    }
-  }
-  return new AsyncHook();
-}
 
 export { AsyncLocalStorage, AsyncResource };
 export default {
   AsyncLocalStorage,
   AsyncResource,
-  createHook,
-  executionAsyncId,
-  executionAsyncResource,
-  triggerAsyncId,
+  createHook: (callbacks: Hook): object => require('#async_hooks/hooks').createHook(callbacks),
+  executionAsyncId: (): number => scope.current.id,
+  triggerAsyncId: (): number => scope.current.trigger,
+  executionAsyncResource: (): object => scope.current.resource,
 };

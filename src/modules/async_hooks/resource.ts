@@ -1,22 +1,10 @@
 import { checkFunction, checkString } from '#internal/arguments';
 import { type AsyncFrame, currentFrame, setFrame } from '#internal/async_frame';
 import { rangeError } from '#internal/errors';
+import { destroy, destroyWhenCollected, type Identity, identify, runAs, scope } from './scope';
 
 const kFrame = Symbol('frame');
-const kId = Symbol('asyncId');
-const kTriggerId = Symbol('triggerAsyncId');
-
-// Only an AsyncResource has an id of its own. All other code runs as the root.
-const ROOT_ID = 1;
-const rootResource = {};
-const scope: { lastId: number; resource: AsyncResource | undefined } = {
-  lastId: ROOT_ID,
-  resource: undefined,
-};
-
-export const executionAsyncId = (): number => scope.resource?.[kId] ?? ROOT_ID;
-export const triggerAsyncId = (): number => scope.resource?.[kTriggerId] ?? 0;
-export const executionAsyncResource = (): object => scope.resource ?? rootResource;
+const kIdentity = Symbol('identity');
 
 export interface AsyncResourceOptions {
   triggerAsyncId?: number;
@@ -25,19 +13,19 @@ export interface AsyncResourceOptions {
 
 export class AsyncResource {
   declare [kFrame]: AsyncFrame;
-  declare [kId]: number;
-  declare [kTriggerId]: number;
+  declare [kIdentity]: Identity;
 
   constructor(type: string, options?: number | AsyncResourceOptions) {
     checkString(type, 'type');
     const given = typeof options === 'number' ? options : options?.triggerAsyncId;
-    const trigger = given === undefined ? executionAsyncId() : given;
+    const trigger = given === undefined ? scope.current.id : given;
     if (!Number.isSafeInteger(trigger) || trigger < -1) {
       throw rangeError('ERR_INVALID_ASYNC_ID', `Invalid triggerAsyncId value: ${trigger}`);
     }
     this[kFrame] = currentFrame();
-    this[kId] = ++scope.lastId;
-    this[kTriggerId] = trigger;
+    this[kIdentity] = identify(type, this, trigger);
+    if (scope.hooks.length > 0 && !(options as AsyncResourceOptions)?.requireManualDestroy)
+      destroyWhenCollected(this[kIdentity]);
   }
 
   static bind<Callback extends AnyFunction>(
@@ -56,15 +44,12 @@ export class AsyncResource {
     receiver?: unknown,
     ...args: unknown[]
   ): Result {
-    const outerFrame = currentFrame();
-    const outerResource = scope.resource;
+    const outer = currentFrame();
     setFrame(this[kFrame]);
-    scope.resource = this;
     try {
-      return Reflect.apply(callback, receiver, args);
+      return runAs(this[kIdentity], callback, receiver, args);
     } finally {
-      scope.resource = outerResource;
-      setFrame(outerFrame);
+      setFrame(outer);
     }
   }
 
@@ -77,16 +62,16 @@ export class AsyncResource {
     return Object.defineProperty(bound, 'length', { value: callback.length }) as Callback;
   }
 
-  /** With no hooks to tell, there is nothing to do. */
   emitDestroy(): this {
+    destroy(this[kIdentity]);
     return this;
   }
 
   asyncId(): number {
-    return this[kId];
+    return this[kIdentity].id;
   }
 
   triggerAsyncId(): number {
-    return this[kTriggerId];
+    return this[kIdentity].trigger;
   }
 }

@@ -24,3 +24,10 @@ export function runInFrame<Result>(
     setFrame(outer);
   }
 }
+
+/** Set while an async hook is enabled: what to queue in place of a script's callback. */
+export const tracking: {
+  wrap:
+    | ((type: string, callback: AnyFunction, resource?: object, runsOnce?: boolean) => AnyFunction)
+    | undefined;
+} = { wrap: undefined };

@@ -1,7 +1,7 @@
 // The `process.nextTick` queue, and the order in which it, microtasks and rejections are drained.
 import { enqueueMicrotask, reportUncaught, runMicrotasks } from '#binding/realm';
 import { checkFunction } from './arguments';
-import { currentFrame, setFrame } from './async_frame';
+import { currentFrame, setFrame, tracking } from './async_frame';
 import { reportRejections } from './rejections';
 import { HAS_TICKS, schedule } from './schedule_state';
 
@@ -28,8 +28,10 @@ export function nextTick<Args extends unknown[]>(
   ...args: Args
 ): void {
   if (typeof callback !== 'function') checkFunction(callback, 'callback');
+  const queued =
+    tracking.wrap === undefined ? callback : tracking.wrap('TickObject', callback, {}, true);
   const { ring, tail } = queue;
-  ring[tail] = callback;
+  ring[tail] = queued;
   if (args.length > 0) ring[tail + 1] = args;
   ring[tail + 2] = currentFrame();
   queue.tail = (tail + SLOTS) & (ring.length - 1);
@@ -75,9 +77,10 @@ export function drain(): void {
 
 export function queueMicrotask(callback: () => unknown): void {
   checkFunction(callback, 'callback');
+  const queued = tracking.wrap?.('Microtask', callback, {}, true) ?? callback;
   enqueueMicrotask(() => {
     try {
-      callback();
+      queued();
     } catch (error) {
       reportUncaught(error, false);
     }

@@ -66,6 +66,6 @@ export function selectEntries(
 ): PerformanceEntry[] {
   const matches = (entry: PerformanceEntry) =>
     (name === undefined || entry.name === `${name}`) &&
-    (type == null || entry.entryType === `${type}`);
+    (type === undefined || entry.entryType === `${type}`);
   return entries.filter(matches).sort(byStartTime);
 }

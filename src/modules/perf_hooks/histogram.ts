@@ -103,6 +103,7 @@ export class Histogram {
   }
 
   [kInspect](depth: number, options: InspectOptions): string {
+    if (depth < 0) return `[${this.constructor.name}]`;
     const { min, max, mean, exceeds, stddev, count, percentiles } = this;
     return inspectAs(
       'Histogram',

@@ -45,7 +45,7 @@ function markResourceTiming(...args: Parameters<typeof resourceEntry>): Performa
   if (timeline.resource.length < resources.room && resources.overflow.length === 0)
     return keep(entry);
   publish(entry);
-  if (resources.overflow.push(entry) === 1) setImmediate(drainOverflow).unref();
+  if (resources.overflow.push(entry) === 1) setImmediate(drainOverflow);
   return entry;
 }
 

@@ -1,18 +1,21 @@
 #include "base/start_time.h"
 #include "engine/binding.h"
+#include "engine/engine.h"
 
 namespace spindle {
 namespace {
 
 double since_start(Nanos time) { return to_milliseconds(time - kStartTime.monotonic); }
 
+double engine_start() { return since_start(Engine::get().started_at); }
+
 double time_origin() { return to_milliseconds(kStartTime.wall); }
 
-// When the loop started, or -1; how long it has been idle; and how many turns it has made.
-std::tuple<double, double, uint64_t> loop_times(Realm& realm) {
+// When the loop started, or -1, and how long it has been idle.
+std::pair<double, double> loop_times(Realm& realm) {
   const std::shared_ptr<const Heartbeat> heartbeat = realm.loop().heartbeat();
   return {heartbeat->started_at() == 0 ? -1 : since_start(heartbeat->started_at()),
-          to_milliseconds(heartbeat->idle_time()), heartbeat->beats()};
+          to_milliseconds(heartbeat->idle_time())};
 }
 
 // Reports each collection, later and from the loop: its start, length, kind and flags.
@@ -56,6 +59,7 @@ void observe_collections(Realm& realm, std::optional<CollectionReporter::OnColle
 }
 
 constexpr js::Member kMembers[] = {
+    js::function<&engine_start>("engineStart"),
     js::function<&time_origin>("timeOrigin"),
     js::function<&loop_times>("loopTimes"),
     js::function<&observe_collections>("observeCollections"),

@@ -1,20 +1,20 @@
 // Marks and measures.
-import { loopTimes } from '#binding/performance';
+import { engineStart, loopTimes } from '#binding/performance';
 import { checkNumber, checkObject, checkString } from '#internal/arguments';
 import { invalidArgValue, missingArgs, typeError } from '#internal/errors';
 import { defineInterface } from '#event_target/interface';
+import { milestones } from '#process/launch';
 import { now } from './entries';
 import { MAKING, PerformanceEntry, PerformanceNodeEntry } from './entry';
 import { publish, timeline } from './observer';
 
 type Options = Record<string, unknown>;
 
-/** All of start-up is one step here, so its milestones coincide with the process's start. */
 class PerformanceNodeTiming extends PerformanceEntry {
   readonly nodeStart = 0;
-  readonly v8Start = 0;
-  readonly environment = 0;
-  readonly bootstrapComplete = 0;
+  readonly v8Start = engineStart();
+  readonly environment = milestones.environment;
+  readonly bootstrapComplete = milestones.bootstrapComplete;
 
   override get duration(): number {
     return now();

@@ -1,8 +1,7 @@
 // How a program ends: `beforeExit`, `exit` and the exit code.
-import { exit as exitRealm } from '#binding/realm';
+import { exit as exitRealm, runMicrotasks } from '#binding/realm';
 import { checkInteger } from '#internal/arguments';
 import { flag } from '#internal/options';
-import { drain } from '#internal/ticks';
 
 const UNSETTLED_AWAIT_EXIT_CODE = 13;
 const state: { code: number | undefined; unsettled: (() => string) | undefined } = {
@@ -58,6 +57,6 @@ export function finish(): void {
     if (!flag('--no-warnings')) require('#process/output').writeOutput(2, state.unsettled());
   }
   emitExit(state.code ?? 0);
-  drain();
+  runMicrotasks();
   reallyExit(state.code);
 }

@@ -1,5 +1,5 @@
 // Fills in `process` from the command line, in the main thread and in a worker alike.
-import { getVariable, launch, makeEnv } from '#binding/process';
+import { getVariable, launch, makeEnv, millisecondsSinceStart } from '#binding/process';
 import { codedError } from '#internal/errors';
 import { adoptOptions, flag, option } from '#internal/options';
 import { process } from './object';
@@ -23,7 +23,11 @@ function disableProto(mode: string): void {
   else Object.defineProperty(Object.prototype, '__proto__', { get: refuse, set: refuse });
 }
 
+/** For `performance.nodeTiming`. */
+export const milestones = { environment: 0, bootstrapComplete: 0 };
+
 export function adoptLaunch(): void {
+  milestones.environment = millisecondsSinceStart();
   const [execPath, argv0, execArgv, scriptWords, flags, pid] = launch();
   if (getVariable('NODE_PENDING_DEPRECATION') === '1') flags.push(['--pending-deprecation', []]);
   if (getVariable('NODE_PRESERVE_SYMLINKS') === '1') flags.push(['--preserve-symlinks', []]);
@@ -38,4 +42,5 @@ export function adoptLaunch(): void {
   if (flag('--enable-source-maps')) process.setSourceMapsEnabled(true);
   const protoMode = option('--disable-proto');
   if (protoMode) disableProto(protoMode);
+  milestones.bootstrapComplete = millisecondsSinceStart();
 }

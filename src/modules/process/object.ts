@@ -1,6 +1,5 @@
 // The `process` object as the snapshot holds it. main.ts adds what differs from run to run.
 import * as binding from '#binding/process';
-import { isMain } from '#binding/realm';
 import { EventEmitter, type EventName } from '#events/emitter';
 import { checkArray } from '#internal/arguments';
 import { notProvided, outOfRange } from '#internal/errors';
@@ -131,19 +130,21 @@ Object.defineProperties(process, {
   stdout: standardStream(1, 'getStdout'),
   stderr: standardStream(2, 'getStderr'),
   ppid: computed(binding.parentId, () => {}),
-  title: computed(binding.title, (title) => isMain() && binding.setTitle(String(title))),
+  title: computed(binding.title, (title) => binding.setTitle(String(title))),
   sourceMapsEnabled: computed(() => require('#module/source_maps').getSourceMapsSupport().enabled),
 });
 defineLazyExports(process, LAZY_MEMBERS);
 
-const isSignal = (name: EventName): name is string =>
+const isSignal = (name: EventName): name is `SIG${string}` =>
   typeof name === 'string' && name.startsWith('SIG');
 
-process.on('newListener', (name: EventName) => {
-  if (isSignal(name)) require('#process/signals').setWatched(name, true);
-});
-process.on('removeListener', (name: EventName) => {
-  if (isSignal(name) && process.listenerCount(name) === 0) {
-    require('#process/signals').setWatched(name, false);
-  }
-});
+function setListening(name: EventName, listens: boolean): void {
+  if (isSignal(name)) require('#process/signals').setWatched(name, listens);
+  else if (name === 'workerMessage')
+    require('#worker_threads/thread_messages').setListening(listens);
+}
+
+process.on('newListener', (name: EventName) => setListening(name, true));
+process.on('removeListener', (name: EventName) =>
+  setListening(name, process.listenerCount(name) > 0),
+);

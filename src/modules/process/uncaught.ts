@@ -1,4 +1,5 @@
 // What happens to an exception that nobody caught.
+import { isMain } from '#binding/realm';
 import { emittedErrors } from '#events/emitter';
 import { inspectValue, invalidArgType, plainError } from '#internal/errors';
 import { flag } from '#internal/options';
@@ -62,7 +63,19 @@ export function offerUncaught(error: unknown, fromPromise: boolean): boolean {
   return true;
 }
 
-export function onUncaught(error: unknown, fromPromise: boolean, excerpt: string): void {
+export function onUncaught(error: unknown, fromPromise: boolean, given: string): void {
+  // For a rejection V8 may know no better place than the loader's own report of it.
+  const excerpt = fromPromise && given.startsWith('node:') ? '' : given;
+  try {
+    handle(error, fromPromise, excerpt);
+  } catch (fromListener) {
+    if (isMain()) throw fromListener;
+    hooks.report(fromListener, '');
+    reallyExit(1);
+  }
+}
+
+function handle(error: unknown, fromPromise: boolean, excerpt: string): void {
   if (flag('--abort-on-uncaught-exception') && hooks.capture === null) {
     print(error, excerpt);
     process.abort();

@@ -10,7 +10,7 @@ export interface CpuUsage {
   system: number;
 }
 
-export function cpuSince([user, system]: number[], previous: unknown): CpuUsage {
+function cpuSince([user, system]: number[], previous: unknown): CpuUsage {
   const usage = { user, system };
   if (!previous) return usage;
   checkObject(previous, 'prevValue');

@@ -43,7 +43,10 @@ function finishListening(
   listening.done = undefined;
   link.expectReply(-1);
   if (done) runInFrame(listening.frame, done, undefined, [error, fd]);
-  if (error || !server.listening) return release(name);
+  if (error || !server.listening) {
+    release(name);
+    return;
+  }
   if (server instanceof require('#http/server').Server) movable.set(server, name);
   watchUpgrades(server);
   server._handle?.setAccepting(isAccepting);

@@ -1,5 +1,5 @@
 // The check phase. An immediate queued during it waits for the next turn.
-import { type AsyncFrame, currentFrame, setFrame } from '#internal/async_frame';
+import { type AsyncFrame, currentFrame, setFrame, tracking } from '#internal/async_frame';
 import { BATCH_UNFINISHED, HELD_IMMEDIATES, IMMEDIATES, schedule } from '#internal/schedule_state';
 import { drain } from '#internal/ticks';
 
@@ -22,7 +22,7 @@ export class Immediate {
 
   constructor(callback: AnyFunction, args: unknown[] | undefined) {
     this._idleNext = null;
-    this._onImmediate = callback;
+    this._onImmediate = tracking.wrap?.('Immediate', callback, this, true) ?? callback;
     this._argv = args;
     this._destroyed = false;
     this[kRefed] = true;

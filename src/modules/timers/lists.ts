@@ -1,7 +1,7 @@
 // Timers of one length expire in the order in which they were started, so each length has a linked
 // list, and only the lists are kept in a heap. Starting and clearing a timer take constant time.
 import * as binding from '#binding/timers';
-import { type AsyncFrame, currentFrame, setFrame } from '#internal/async_frame';
+import { type AsyncFrame, currentFrame, setFrame, tracking } from '#internal/async_frame';
 import { drain } from '#internal/ticks';
 import { ListHeap } from './list_heap';
 
@@ -109,7 +109,7 @@ export class Timeout implements Link {
     this._idlePrev = null;
     this._idleNext = null;
     this._idleStart = 0;
-    this._onTimeout = callback;
+    this._onTimeout = tracking.wrap?.('Timeout', callback, this, !repeats) ?? callback;
     this._timerArgs = args;
     this._repeat = repeats ? delay : null;
     this._destroyed = false;

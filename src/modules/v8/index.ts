@@ -1,4 +1,5 @@
 import * as binding from '#binding/heap';
+import * as profiling from '#binding/profiling';
 import { checkString } from '#internal/arguments';
 import { notProvided, plainError } from '#internal/errors';
 import { defineLazyExports } from '#internal/lazy';
@@ -58,18 +59,20 @@ const v8 = {
     addDeserializeCallback: outsideSnapshot,
     setDeserializeMainFunction: outsideSnapshot,
   },
-  promiseHooks: Object.fromEntries(
-    'onInit onSettled onBefore onAfter createHook'
-      .split(' ')
-      .map((name) => [name, refusing('promiseHooks')]),
-  ),
+  startCpuProfile(): Disposable & { stop(): string } {
+    const id = profiling.startCpuProfile();
+    let profile: string | undefined;
+    const stop = () => (profile ??= profiling.stopCpuProfile(id));
+    return { stop, [Symbol.dispose]: stop };
+  },
   ...Object.fromEntries(
-    'GCProfiler getCppHeapStatistics queryObjects setHeapSnapshotNearHeapLimit startCpuProfile stopCoverage takeCoverage'
+    'GCProfiler getCppHeapStatistics queryObjects setHeapSnapshotNearHeapLimit stopCoverage takeCoverage'
       .split(' ')
       .map((name) => [name, refusing(name)]),
   ),
 };
 defineLazyExports(v8, {
+  '#v8/promise_hooks': 'promiseHooks',
   '#v8/serialization':
     'Serializer Deserializer DefaultSerializer DefaultDeserializer serialize deserialize',
 });

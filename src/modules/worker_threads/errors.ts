@@ -62,6 +62,7 @@ export function reviveThrown(thrown: Thrown): unknown {
   if ('value' in thrown) return thrown.value;
   if ('items' in thrown) return thrown.items.map(reviveThrown);
   const error = Object.setPrototypeOf(new Error(), CLASSES[thrown.base].prototype);
+  error.stack = undefined;
   for (const [key, described, enumerable] of thrown.properties) {
     const value = reviveThrown(described);
     Object.defineProperty(error, key, { value, enumerable, writable: true, configurable: true });

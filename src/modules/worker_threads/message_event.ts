@@ -1,5 +1,5 @@
 import { Event, type EventInit } from '#event_target/event';
-import { describeReceived, typeError } from '#internal/errors';
+import { inspectValue, typeError } from '#internal/errors';
 import { defineInterface } from '#event_target/interface';
 import { kHandle } from './transfer';
 
@@ -11,10 +11,12 @@ interface MessageEventInit extends EventInit {
   ports?: Iterable<unknown>;
 }
 
+const refusal = (reason: string) =>
+  typeError('ERR_INVALID_ARG_TYPE', `MessageEvent constructor: ${reason}`);
+
 function checkedPort(port: unknown, name: string): object {
   if (Object(port) === port && kHandle in (port as object)) return port as object;
-  const message = `MessageEvent constructor: Expected ${name} to be an instance of MessagePort. Received ${describeReceived(port)}`;
-  throw typeError('ERR_INVALID_ARG_TYPE', message);
+  throw refusal(`Expected ${name} ("${inspectValue(port)}") to be an instance of MessagePort.`);
 }
 
 export class MessageEvent extends Event {
@@ -31,6 +33,8 @@ export class MessageEvent extends Event {
     this.#origin = `${origin}`.toWellFormed();
     this.#lastEventId = `${lastEventId}`;
     this.#source = source === null ? null : checkedPort(source, 'eventInitDict.source');
+    if (!(Symbol.iterator in Object(ports)))
+      throw refusal(`eventInitDict.ports (${inspectValue(ports)}) is not iterable.`);
     this.#ports = Object.freeze(
       [...ports].map((port, index) => checkedPort(port, `eventInitDict.ports[${index}]`)),
     );

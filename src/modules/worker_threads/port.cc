@@ -45,10 +45,12 @@ void Port::deliver() {
     if (count == kMostInOneTurn) return deliver_later();
     const Message message = std::move(unread_.front());
     unread_.pop_front();
+    is_delivering_ = true;
     dispatch(message);
+    is_delivering_ = false;
     if (!end_) return;
   }
-  if (!is_open && unread_.empty()) close();
+  if (is_closing_ || (!is_open && unread_.empty())) close();
 }
 
 void Port::dispatch(const Message& message) {
@@ -76,6 +78,8 @@ std::optional<Message> Port::take_one() {
 }
 
 void Port::close() {
+  is_closing_ = true;
+  if (is_delivering_ && end_) return end_->leave();
   if (!owner_.IsEmpty()) {
     realm_.loop().after_close([this] {
       const v8::HandleScope handles(realm_.isolate());
@@ -105,7 +109,9 @@ Result<Message> pack(Realm& realm, js::Value value, const std::optional<Transfer
   if (!transfers) return serialize(realm, value, v8::Undefined(realm.isolate()), {});
   const auto port_of = [&](js::Value wrapper) -> Port* {
     PortHandle* handle = nullptr;
-    return js::from_js(realm, wrapper, handle) ? realm.resources().find(handle->lease) : nullptr;
+    Port* port =
+        js::from_js(realm, wrapper, handle) ? realm.resources().find(handle->lease) : nullptr;
+    return port != nullptr && !port->is_closing() ? port : nullptr;
   };
   const auto all_open = [&] { return std::ranges::all_of(transfers->ports, port_of); };
   Result<Message> message;

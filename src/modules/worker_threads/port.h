@@ -24,6 +24,8 @@ class Port final : public Resource {
   // Each closes this resource, and tells the owner in the close phase.
   void close();
   std::shared_ptr<PortEnd> release();
+  // A port that is closed by its own listener still delivers what had arrived.
+  bool is_closing() const { return is_closing_; }
 
   void on_close() override;
   std::string_view active_name() const override { return hold_.is_set() ? "MessagePort" : ""; }
@@ -41,6 +43,8 @@ class Port final : public Resource {
   js::AsyncContext context_;
   Hold hold_;
   bool started_ = false;
+  bool is_delivering_ = false;
+  bool is_closing_ = false;
 };
 
 struct PortHandle final : js::Wrapped {

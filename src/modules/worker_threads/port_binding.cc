@@ -5,7 +5,8 @@ namespace spindle {
 namespace {
 
 Port* open_port(Realm& realm, const PortHandle& handle) {
-  return realm.resources().find(handle.lease);
+  Port* port = realm.resources().find(handle.lease);
+  return port != nullptr && !port->is_closing() ? port : nullptr;
 }
 
 std::pair<PortHandle*, PortHandle*> create_channel(Realm& realm) {
@@ -69,9 +70,23 @@ Result<js::Value> clone_value(Realm& realm, js::Value value,
   });
 }
 
+Result<void> check_cloneable(Realm& realm, js::Value value,
+                             const std::optional<Transfers>& transfers) {
+  return pack(realm, value, transfers).transform([](const Message& /*unused*/) {});
+}
+
+Result<void> post_to_group(Realm& realm, const std::string& name, js::Value value,
+                           const std::optional<Transfers>& transfers) {
+  return pack(realm, value, transfers).transform([&](Message message) {
+    PortEnd::post_to(name, std::move(message));
+  });
+}
+
 constexpr js::Member kMembers[] = {
     js::function<&create_channel>("createChannel"),
     js::function<&join_group>("joinGroup"),
+    js::function<&check_cloneable>("checkCloneable"),
+    js::function<&post_to_group>("postToGroup"),
     js::function<&attach>("attach"),
     js::function<&post>("post"),
     js::function<&receive>("receive"),

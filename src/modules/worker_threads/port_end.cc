@@ -24,6 +24,14 @@ PortEnd::Pair PortEnd::make_pair() {
 }
 
 std::shared_ptr<PortEnd> PortEnd::join(const std::string& name) {
+  return std::make_shared<PortEnd>(group(name));
+}
+
+void PortEnd::post_to(const std::string& name, Message message) {
+  deliver(*group(name), nullptr, std::move(message));
+}
+
+std::shared_ptr<PortEnd::Channel> PortEnd::group(const std::string& name) {
   static std::mutex mutex;
   static auto& groups = *new std::map<std::string, std::weak_ptr<Channel>>;
   static size_t sweep_at = 0;
@@ -34,20 +42,24 @@ std::shared_ptr<PortEnd> PortEnd::join(const std::string& name) {
   }
   std::shared_ptr<Channel> channel = groups[name].lock();
   if (!channel) groups[name] = channel = std::make_shared<Channel>();
-  return std::make_shared<PortEnd>(std::move(channel));
+  return channel;
 }
 
-bool PortEnd::post(Message message) {
-  const std::scoped_lock guard(channel_->lock);
-  if (has_left_) return false;
-  size_t others = channel_->members.size() - 1;
-  for (PortEnd* member : channel_->members) {
-    if (member == this) continue;
+bool PortEnd::post(Message message) { return deliver(*channel_, this, std::move(message)); }
+
+// An undelivered message is freed after the lock is released, as a parameter is.
+bool PortEnd::deliver(Channel& channel, const PortEnd* sender, Message message) {
+  const std::scoped_lock guard(channel.lock);
+  if (sender != nullptr && sender->has_left_) return false;
+  const size_t receivers = channel.members.size() - (sender != nullptr ? 1 : 0);
+  size_t left = receivers;
+  for (PortEnd* member : channel.members) {
+    if (member == sender) continue;
     // NOLINTNEXTLINE(bugprone-use-after-move): only the last one gets the original.
-    member->inbox_.push_back(--others == 0 ? std::move(message) : Message(message));
+    member->inbox_.push_back(--left == 0 ? std::move(message) : Message(message));
     member->announce();
   }
-  return channel_->members.size() > 1;
+  return receivers > 0;
 }
 
 void PortEnd::leave() {

@@ -22,6 +22,9 @@ class PortEnd : Pinned {
   // A member of the process-wide group with this name.
   static std::shared_ptr<PortEnd> join(const std::string& name);
 
+  // Posts to the members of a group, without being one.
+  static void post_to(const std::string& name, Message message);
+
   struct Channel;
   explicit PortEnd(std::shared_ptr<Channel> channel);
   ~PortEnd() { leave(); }
@@ -39,6 +42,8 @@ class PortEnd : Pinned {
   bool collect(std::deque<Message>& unread);
 
  private:
+  static std::shared_ptr<Channel> group(const std::string& name);
+  static bool deliver(Channel& channel, const PortEnd* sender, Message message);
   void announce();
 
   const std::shared_ptr<Channel> channel_;

@@ -10,22 +10,23 @@ import { setFatalReporter } from '#process/uncaught';
 import './atomics';
 import { environmentData, identity } from './identity';
 import type { MessagePort } from './port';
-import type { Control, Entry, Greeting, Question } from './protocol';
+import type { Control, Entry, Greeting } from './protocol';
 
-function answer(question: Question): unknown {
-  if (question === 'cpuUsage') return process.threadCpuUsage();
-  if (question === 'heapStatistics') return require('#v8/index').getHeapStatistics();
-  return require('#v8/index').takeSnapshot();
+function answer({ id, question, argument }: Control & { type: 'question' }): Control {
+  try {
+    return {
+      type: 'answer',
+      id,
+      answer: require('#worker_threads/answers')[question](argument as never),
+    };
+  } catch (error) {
+    return { type: 'answer', id, thrown: require('#worker_threads/errors').describeThrown(error) };
+  }
 }
 
 function connectControl(control: MessagePort, hasStdin: boolean): void {
   control.on('message', (message: Control) => {
-    if (message.type !== 'question') return;
-    control.postMessage({
-      type: 'answer',
-      id: message.id,
-      answer: answer(message.question),
-    } satisfies Control);
+    if (message.type === 'question') control.postMessage(answer(message));
   });
   control.unref();
 
@@ -85,7 +86,9 @@ export function start(): void {
     resourceLimits,
   });
   for (const [key, value] of greeting.environmentData) environmentData.set(key, value);
-  if (greeting.parentHasChannel) refuseChannel();
+  if (greeting.parentHasChannel || process.env.NODE_CHANNEL_FD) refuseChannel();
+  // The title is the process's, so a worker changes only its own copy.
+  Object.defineProperty(process, 'title', { value: process.title, writable: true });
   connectControl(greeting.control, greeting.hasStdin);
   preload();
   run(entry, greeting.argv);

@@ -70,7 +70,7 @@ export function sortTransfers(
   const others = [...transfers.hosts].filter(([, index]) => index === -1);
   if (others.length === 0) return transfers;
   // Describing one uses it up, so first make sure that the value can be cloned.
-  binding.clone(value, { hosts: transfers.hosts, buffers: [], ports: [] });
+  binding.checkCloneable(value, { hosts: transfers.hosts, buffers: [], ports: [] });
   for (const [object] of others) {
     const description: HostDescription = Reflect.get(object, kTransfer).call(object);
     transfers.hosts.set(object, description);

@@ -1,6 +1,7 @@
 // A worker, as its parent sees it.
 import * as binding from '#binding/worker';
 import { EventEmitter, type EventName } from '#events/emitter';
+import { checkNumber, checkObject } from '#internal/arguments';
 import { plainError } from '#internal/errors';
 import { nextTick } from '#internal/ticks';
 import type { Utilization } from '#perf_hooks/utilization';
@@ -99,7 +100,10 @@ export class Worker extends EventEmitter {
     });
     this.#control.on('message', (message: Control) => {
       if (message.type !== 'answer') return;
-      this.#questions.get(message.id)?.resolve(message.answer);
+      const asked = this.#questions.get(message.id);
+      if (message.thrown)
+        asked?.reject(require('#worker_threads/errors').reviveThrown(message.thrown));
+      else asked?.resolve(message.answer);
       this.#questions.delete(message.id);
       if (this.#questions.size === 0) this.#control.unref();
     });
@@ -148,13 +152,13 @@ export class Worker extends EventEmitter {
     }
   }
 
-  #ask(question: Question): Promise<unknown> {
+  #ask(question: Question, argument?: unknown): Promise<unknown> {
     if (this.#handle === undefined) return Promise.reject(notRunning());
     const pending = Promise.withResolvers();
     const id = ++this.#lastQuestion;
     this.#questions.set(id, pending);
     this.#control.ref();
-    this.#control.postMessage({ type: 'question', id, question } satisfies Control);
+    this.#control.postMessage({ type: 'question', id, question, argument } satisfies Control);
     return pending.promise;
   }
 
@@ -202,21 +206,40 @@ export class Worker extends EventEmitter {
     this.#port.unref();
   }
 
-  cpuUsage(previous?: unknown): Promise<object> {
-    const { cpuSince } = require('#process/usage');
-    cpuSince([0, 0], previous); // Checks it.
-    return this.#ask('cpuUsage').then((usage) =>
-      cpuSince(Object.values(usage as object), previous),
-    );
+  cpuUsage(previous?: unknown): Promise<unknown> {
+    if (previous) {
+      checkObject(previous, 'prev');
+      for (const key of ['user', 'system'])
+        checkNumber(Reflect.get(previous, key), `prev.${key}`, 0, Number.MAX_SAFE_INTEGER);
+    }
+    return this.#ask('threadCpuUsage', previous);
   }
 
   getHeapStatistics(): Promise<unknown> {
-    return this.#ask('heapStatistics');
+    return this.#ask('getHeapStatistics');
   }
 
-  async getHeapSnapshot(): Promise<Readable> {
-    const pieces = (await this.#ask('heapSnapshot')) as Uint8Array[];
-    return require('#stream/index').default.Readable.from(pieces, { objectMode: false });
+  getHeapSnapshot(options: unknown = {}): Promise<Readable> {
+    checkObject(options, 'options');
+    const { Readable } = require('#stream/index').default;
+    return this.#ask('takeSnapshot').then((pieces) =>
+      Readable.from(pieces as Uint8Array[], { objectMode: false }),
+    );
+  }
+
+  startCpuProfile(): Promise<object> {
+    return this.#profile('startCpuProfile', 'stopCpuProfile');
+  }
+
+  startHeapProfile(): Promise<object> {
+    return this.#profile('startHeapProfile', 'stopHeapProfile');
+  }
+
+  async #profile(begin: Question, end: Question): Promise<object> {
+    const id = await this.#ask(begin);
+    let profile: Promise<unknown> | undefined;
+    const stop = () => (profile ??= this.#ask(end, id));
+    return { stop, [Symbol.asyncDispose]: stop };
   }
 }
 

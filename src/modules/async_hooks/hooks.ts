@@ -1,0 +1,111 @@
+// `createHook`. Nothing is tracked until a hook is enabled; from then on promises are followed, and
+// each callback is wrapped as it is handed to a tick, a timer or a native call.
+import { wrapCallbacks } from '#binding/profiling';
+import { tracking } from '#internal/async_frame';
+import { typeError } from '#internal/errors';
+import { promiseHooks } from '#v8/promise_hooks';
+import {
+  destroy,
+  destroyWhenCollected,
+  emit,
+  type Hook,
+  type Identity,
+  identify,
+  runAs,
+  scope,
+} from './scope';
+
+const promises = new WeakMap<object, Identity>();
+const outerScopes: Identity[] = [];
+let stopPromiseHooks: (() => void) | undefined;
+
+function wrap(
+  type: string,
+  callback: AnyFunction,
+  resource: object = {},
+  runsOnce = false,
+): AnyFunction {
+  const identity = identify(type, resource);
+  if (!runsOnce) destroyWhenCollected(identity);
+  return function tracked(this: unknown, ...args: unknown[]): unknown {
+    try {
+      return runAs(identity, callback, this, args);
+    } finally {
+      if (runsOnce) destroy(identity);
+    }
+  };
+}
+
+export function untracked(action: () => void): void {
+  const { wrap: current } = tracking;
+  tracking.wrap = undefined;
+  action();
+  tracking.wrap = current;
+}
+
+const followPromises = () =>
+  promiseHooks.createHook({
+    init(promise: object, parent: object | undefined) {
+      const identity = identify('PROMISE', promise, parent && promises.get(parent)?.id);
+      promises.set(promise, identity);
+      destroyWhenCollected(identity);
+    },
+    before(promise: object) {
+      const identity = promises.get(promise);
+      if (identity === undefined) return;
+      outerScopes.push(scope.current);
+      scope.current = identity;
+      emit('before', identity.id);
+    },
+    after(promise: object) {
+      if (promises.get(promise) !== scope.current) return;
+      emit('after', scope.current.id);
+      scope.current = outerScopes.pop() ?? scope.current;
+    },
+    settled(promise: object) {
+      if (promises.has(promise)) emit('promiseResolve', promises.get(promise)?.id);
+    },
+  });
+
+function setHooks(hooks: Hook[]): void {
+  scope.hooks = hooks;
+  const isOn = hooks.length > 0;
+  tracking.wrap = isOn ? wrap : undefined;
+  wrapCallbacks(isOn ? (callback: AnyFunction) => wrap('CALLBACK', callback) : undefined);
+  if (isOn) stopPromiseHooks ??= followPromises();
+  // Not at once: a promise whose reaction is running must still be seen to its end.
+  else require('#internal/ticks').nextTick(stopIfUnused);
+}
+
+function stopIfUnused(): void {
+  if (scope.hooks.length > 0) return;
+  stopPromiseHooks?.();
+  stopPromiseHooks = undefined;
+}
+
+class AsyncHook {
+  readonly #hook: Hook = {};
+
+  constructor(callbacks: Hook) {
+    for (const name of ['init', 'before', 'after', 'destroy', 'promiseResolve'] as const) {
+      const callback = callbacks[name];
+      if (callback === undefined) continue;
+      if (typeof callback !== 'function')
+        throw typeError('ERR_ASYNC_CALLBACK', `hook.${name} must be a function`);
+      this.#hook[name] = callback.bind(this);
+    }
+  }
+
+  enable(): this {
+    if (!scope.hooks.includes(this.#hook)) setHooks([...scope.hooks, this.#hook]);
+    return this;
+  }
+
+  disable(): this {
+    if (scope.hooks.includes(this.#hook))
+      setHooks(scope.hooks.filter((hook) => hook !== this.#hook));
+    return this;
+  }
+}
+
+export const createHook = (callbacks: Hook): AsyncHook => new AsyncHook(callbacks);

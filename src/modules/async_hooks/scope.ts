@@ -1,0 +1,66 @@
+// Which asynchronous resource is running, and the hooks that are told of each.
+
+export interface Identity {
+  id: number;
+  trigger: number;
+  resource: object;
+}
+
+export type HookName = 'init' | 'before' | 'after' | 'destroy' | 'promiseResolve';
+export type Hook = Partial<Record<HookName, AnyFunction>>;
+
+export const scope = {
+  current: { id: 1, trigger: 0, resource: {} } as Identity,
+  lastId: 1,
+  /** Replaced, never changed. */
+  hooks: [] as Hook[],
+};
+
+export function emit(name: HookName, ...args: unknown[]): void {
+  for (const hook of scope.hooks) {
+    try {
+      hook[name]?.(...args);
+    } catch (error) {
+      // As on Node it is fatal: the hooks' own books can no longer be trusted.
+      require('#process/output').writeDescriptor(2, `${(error as Error)?.stack ?? error}\n`);
+      process.exit(1);
+    }
+  }
+}
+
+export function identify(type: string, resource: object, trigger = scope.current.id): Identity {
+  const identity = { id: ++scope.lastId, trigger, resource };
+  if (scope.hooks.length > 0) emit('init', identity.id, type, trigger, resource);
+  return identity;
+}
+
+export function runAs<Result>(
+  identity: Identity,
+  callback: (...args: never[]) => Result,
+  receiver: unknown,
+  args: unknown[],
+): Result {
+  const outer = scope.current;
+  scope.current = identity;
+  if (scope.hooks.length > 0) emit('before', identity.id);
+  try {
+    return Reflect.apply(callback, receiver, args);
+  } finally {
+    if (scope.hooks.length > 0) emit('after', identity.id);
+    scope.current = outer;
+  }
+}
+
+const collected = new FinalizationRegistry<number>((id) => emit('destroy', id));
+
+export function destroyWhenCollected({ resource, id }: Identity): void {
+  if (scope.hooks.some((hook) => hook.destroy)) collected.register(resource, id, resource);
+}
+
+export function destroy({ resource, id }: Identity): void {
+  if (scope.hooks.length === 0) return;
+  collected.unregister(resource);
+  require('#async_hooks/hooks').untracked(() =>
+    require('#timers/index').setImmediate(emit, 'destroy', id).unref(),
+  );
+}
