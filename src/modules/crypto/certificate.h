@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/wrapped.h"
+#include "modules/crypto/native_memory.h"
 #include "protocols/tls/openssl.h"
 
 namespace spindle {
@@ -20,6 +21,7 @@ struct js::Convert<ossl::Certificate> {
   }
   static Value write(Realm& realm, ossl::Certificate certificate) {
     if (!certificate) return v8::Undefined(realm.isolate());
+    note_native_memory(realm, 6000);
     return to_js(realm, make<CertificateHandle>(realm, std::move(certificate)));
   }
 };

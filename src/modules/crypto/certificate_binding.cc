@@ -137,8 +137,8 @@ bool is_authority(const Certificate& certificate) {
   return X509_check_ca(certificate.get()) == 1;
 }
 
-Result<bool> match_outcome(int outcome, std::string_view complaint) {
-  if (outcome == -2) return ossl::instead(Error::type("ERR_INVALID_ARG_VALUE", complaint));
+Result<bool> match_outcome(int outcome) {
+  if (outcome == -2) return ossl::instead(Error::type("ERR_INVALID_ARG_VALUE", "Invalid name"));
   if (outcome < 0) return ossl::failure();
   return outcome == 1;
 }
@@ -150,22 +150,19 @@ Result<std::optional<std::string>> check_host(const Certificate& certificate,
   const int outcome =
       X509_check_host(certificate.get(), host.c_str(), host.size(), flags, &matched);
   const std::string name = take_text(matched);
-  return match_outcome(outcome, "Invalid name").transform([&](bool found) {
-    return found ? std::optional(name) : std::nullopt;
-  });
+  return match_outcome(outcome).transform(
+      [&](bool found) { return found ? std::optional(name) : std::nullopt; });
 }
 
 Result<bool> check_email(const Certificate& certificate, const std::string& address,
                          unsigned flags) {
-  return match_outcome(X509_check_email(certificate.get(), address.c_str(), address.size(), flags),
-                       "Invalid name");
+  return match_outcome(X509_check_email(certificate.get(), address.c_str(), address.size(), flags));
 }
 
 Result<bool> check_address(const Certificate& certificate, const std::string& address,
                            unsigned flags) {
   return match_outcome(
-      address.contains('\0') ? -2 : X509_check_ip_asc(certificate.get(), address.c_str(), flags),
-      "Invalid IP");
+      address.contains('\0') ? -2 : X509_check_ip_asc(certificate.get(), address.c_str(), flags));
 }
 
 bool was_issued_by(const Certificate& certificate, const Certificate& issuer) {

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <climits>
+#include <map>
 
 namespace spindle {
 namespace {
+
+using CipherAlgorithm = ossl::Owned<EVP_CIPHER, EVP_CIPHER_free>;
 
 auto invalid_iv() {
   return ossl::instead(Error::type("ERR_CRYPTO_INVALID_IV", "Invalid initialization vector"));
@@ -25,7 +28,9 @@ bool authenticates(const EVP_CIPHER* algorithm) {
 
 }  // namespace
 
-CipherAlgorithm fetch_cipher(const std::string& name) {
+const EVP_CIPHER* fetch_cipher(const std::string& name) {
+  thread_local std::map<std::string, CipherAlgorithm> fetched;
+  if (const auto known = fetched.find(name); known != fetched.end()) return known->second.get();
   const ossl::IgnoreErrors ignored;
   CipherAlgorithm found(name.contains('\0') ? nullptr
                                             : EVP_CIPHER_fetch(nullptr, name.c_str(), nullptr));
@@ -33,26 +38,30 @@ CipherAlgorithm fetch_cipher(const std::string& name) {
   if (found && (EVP_CIPHER_is_a(found.get(), "NULL") == 1 ||
                 std::string_view(EVP_CIPHER_get0_name(found.get())).contains("HMAC")))
     return nullptr;
-  return found;
+  if (!found) return nullptr;
+  // Names ignore case, so there is no end of spellings.
+  constexpr size_t kMostKept = 512;
+  if (fetched.size() >= kMostKept) fetched.clear();
+  return fetched.emplace(name, std::move(found)).first->second.get();
 }
 
 Error unknown_cipher() { return Error::plain("ERR_CRYPTO_UNKNOWN_CIPHER", "Unknown cipher"); }
 
 Result<Cipher> Cipher::start(const std::string& name, bool encrypts, std::string_view key,
                              std::string_view iv, std::optional<uint32_t> tag_size) {
-  const CipherAlgorithm algorithm = fetch_cipher(name);
-  if (!algorithm) return fail(unknown_cipher());
-  const bool has_tag = authenticates(algorithm.get());
-  const auto usual_iv_size = static_cast<size_t>(EVP_CIPHER_get_iv_length(algorithm.get()));
+  const EVP_CIPHER* algorithm = fetch_cipher(name);
+  if (algorithm == nullptr) return fail(unknown_cipher());
+  const bool has_tag = authenticates(algorithm);
+  const auto usual_iv_size = static_cast<size_t>(EVP_CIPHER_get_iv_length(algorithm));
   if (iv.size() != usual_iv_size && (!has_tag || iv.empty() || usual_iv_size == 0))
     return invalid_iv();
 
   Cipher cipher;
   cipher.encrypts_ = encrypts;
-  cipher.mode_ = EVP_CIPHER_get_mode(algorithm.get());
+  cipher.mode_ = EVP_CIPHER_get_mode(algorithm);
   cipher.context_.reset(EVP_CIPHER_CTX_new());
   EVP_CIPHER_CTX* context = cipher.context_.get();
-  if (EVP_CipherInit_ex2(context, algorithm.get(), nullptr, nullptr, int{encrypts}, nullptr) != 1)
+  if (EVP_CipherInit_ex2(context, algorithm, nullptr, nullptr, int{encrypts}, nullptr) != 1)
     return ossl::failure();
   if (has_tag) {
     if (Result<void> ready = cipher.prepare_authentication(name, iv.size(), tag_size); !ready)

@@ -6,10 +6,8 @@
 
 namespace spindle {
 
-using CipherAlgorithm = ossl::Owned<EVP_CIPHER, EVP_CIPHER_free>;
-
-// Null if no provider has one by that name.
-CipherAlgorithm fetch_cipher(const std::string& name);
+// Null if no provider has one by that name. It is borrowed until this thread's next call.
+const EVP_CIPHER* fetch_cipher(const std::string& name);
 Error unknown_cipher();
 
 // One encryption or decryption, in any mode. The calls that return a bool are refused, with false,

@@ -19,6 +19,8 @@ interface Cipher extends LazyStream {
 }
 type Arguments = [algorithm: unknown, key: unknown, iv: unknown, options?: Options];
 
+const PROVIDER_OPTIONS = Object.entries({ ctsMode: 'cts_mode', xtsStandard: 'xts_standard' });
+
 const invalidState = (operation: string) =>
   plainError('ERR_CRYPTO_INVALID_STATE', `Invalid state for operation ${operation}`);
 
@@ -50,10 +52,7 @@ function start(
     vector,
     sizeOption(options, 'authTagLength'),
   );
-  for (const [name, setting] of [
-    ['ctsMode', 'cts_mode'],
-    ['xtsStandard', 'xts_standard'],
-  ]) {
+  for (const [name, setting] of options ? PROVIDER_OPTIONS : []) {
     const value = options?.[name];
     if (value === undefined) continue;
     checkString(value, `options.${name}`);
@@ -123,7 +122,7 @@ const shared: ThisType<Cipher> = {
   final(outputEncoding?: unknown) {
     return decode(this, this[kHandle].finish(), outputEncoding, 'end');
   },
-  setAutoPadding(pads: unknown = true) {
+  setAutoPadding(pads: unknown) {
     if (!this[kHandle].setPadding(Boolean(pads))) throw invalidState('setAutoPadding');
     return this;
   },

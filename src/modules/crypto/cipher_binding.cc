@@ -109,8 +109,8 @@ std::optional<Description> describe(const std::variant<int, std::string>& wanted
   const char* given =
       wanted.index() == 0 ? OBJ_nid2sn(std::get<0>(wanted)) : std::get<1>(wanted).c_str();
   if (given == nullptr) return {};
-  const CipherAlgorithm fetched = fetch_cipher(given);
-  const EVP_CIPHER* algorithm = fetched ? fetched.get() : EVP_get_cipherbyname(given);
+  const EVP_CIPHER* algorithm = fetch_cipher(given);
+  if (algorithm == nullptr) algorithm = EVP_get_cipherbyname(given);
   if (algorithm == nullptr) return {};
   const int key = key_size.value_or(EVP_CIPHER_get_key_length(algorithm));
   const int iv = iv_size.value_or(EVP_CIPHER_get_iv_length(algorithm));
@@ -136,7 +136,7 @@ std::vector<std::string> cipher_names() {
       nullptr,
       [](EVP_CIPHER* cipher, void* all) { EVP_CIPHER_names_do_all(cipher, collect_name, all); },
       &names);
-  std::erase_if(names, [](const std::string& name) { return !fetch_cipher(name); });
+  std::erase_if(names, [](const std::string& name) { return fetch_cipher(name) == nullptr; });
   return names;
 }
 

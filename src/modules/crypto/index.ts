@@ -1,6 +1,7 @@
 // Only hashing and random numbers are loaded at once: most programs use nothing else.
 import { hashNames } from '#binding/hash';
-import { checkString } from '#internal/arguments';
+import { checkNumber, checkString } from '#internal/arguments';
+import { deprecate } from '#internal/deprecate';
 import { plainError } from '#internal/errors';
 import { defineLazy } from '#internal/lazy';
 import { hash } from './one_shot_hash';
@@ -25,8 +26,9 @@ const crypto = {
   getFips: () => require('#crypto/constants').fipsMode(),
   setFips: (isWanted: unknown) => require('#crypto/constants').setFipsMode(Boolean(isWanted)),
   secureHeapUsed: () => require('#crypto/constants').secureHeapUsed(),
-  setEngine(id: unknown): never {
+  setEngine(id: unknown, flags?: unknown): never {
     checkString(id, 'id');
+    if (flags) checkNumber(flags, 'flags');
     throw plainError('ERR_CRYPTO_ENGINE_UNKNOWN', `Engine "${id}" was not found`);
   },
 };
@@ -36,7 +38,6 @@ const LAZY: Partial<Record<string, string>> = {
   '#crypto/constants': 'constants',
   '#crypto/exchange': `DiffieHellman DiffieHellmanGroup ECDH createDiffieHellman
     createDiffieHellmanGroup createECDH getDiffieHellman`,
-  '#crypto/hash': 'Hash Hmac',
   '#crypto/kdf': 'argon2 argon2Sync hkdf hkdfSync pbkdf2 pbkdf2Sync scrypt scryptSync',
   '#crypto/key_object': 'KeyObject createPrivateKey createPublicKey createSecretKey getCurves',
   '#crypto/keygen': 'generateKey generateKeyPair generateKeyPairSync generateKeySync',
@@ -49,6 +50,14 @@ const LAZY: Partial<Record<string, string>> = {
 for (const [unit, names = ''] of Object.entries(LAZY)) {
   for (const name of names.split(/\s+/))
     defineLazy(crypto, name, () => Reflect.get(require(unit as keyof Units), name));
+}
+for (const [name, code] of [
+  ['Hash', 'DEP0179'],
+  ['Hmac', 'DEP0181'],
+] as const) {
+  defineLazy(crypto, name, () =>
+    deprecate(loadHashes()[name], `crypto.${name} constructor is deprecated.`, code),
+  );
 }
 defineLazy(crypto, 'webcrypto', () => require('#crypto/web').crypto);
 defineLazy(crypto, 'subtle', () => require('#crypto/web').crypto.subtle);

@@ -28,7 +28,8 @@ class Derivation {
 
   Result<Bytes> derive(const char* algorithm, size_t size) {
     Result<Bytes> key = Bytes::allocate(size);
-    if (!key || size == 0) return key;
+    if (!key || (size == 0 && std::string_view(algorithm) == "SCRYPT")) return key;
+    if (size == 0) return fail(Error::plain("", std::string(algorithm) + " derivation failed"));
     const ossl::Owned<EVP_KDF, EVP_KDF_free> function(EVP_KDF_fetch(nullptr, algorithm, nullptr));
     const ossl::Owned<EVP_KDF_CTX, EVP_KDF_CTX_free> context(EVP_KDF_CTX_new(function.get()));
     const ossl::Owned<OSSL_PARAM, OSSL_PARAM_free> parameters(

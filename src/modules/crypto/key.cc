@@ -2,6 +2,8 @@
 
 #include <openssl/ec.h>
 
+#include "modules/crypto/native_memory.h"
+
 namespace spindle {
 
 std::string Key::type() const {
@@ -42,6 +44,7 @@ bool js::Convert<Key>::read(Realm& realm, Value value, Key& out) {
 }
 
 js::Value js::Convert<Key>::write(Realm& realm, Key key) {
+  note_native_memory(realm, 2000);
   return to_js(realm, make<KeyHandle>(realm, std::move(key)));
 }
 

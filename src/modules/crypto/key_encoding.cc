@@ -113,8 +113,8 @@ Result<Key> load_private_key(const std::string& url, const Passphrase& passphras
 
 Result<Bytes> write_key(const Key& key, bool as_pem, std::string_view structure,
                         const std::optional<std::string>& cipher, const Passphrase& passphrase) {
-  const CipherAlgorithm algorithm = cipher ? fetch_cipher(*cipher) : nullptr;
-  if (cipher && !algorithm) return fail(unknown_cipher());
+  const EVP_CIPHER* algorithm = cipher ? fetch_cipher(*cipher) : nullptr;
+  if (cipher && algorithm == nullptr) return fail(unknown_cipher());
   // Given a cipher and a null passphrase, OpenSSL would prompt on the terminal.
   const std::string secret = passphrase.value_or("");
   const auto size = static_cast<int>(secret.size());
@@ -124,12 +124,12 @@ Result<Bytes> write_key(const Key& key, bool as_pem, std::string_view structure,
     is_written = write_public(out.get(), key.get(), as_pem, structure);
   } else if (structure == "pkcs8") {
     const auto write = as_pem ? PEM_write_bio_PKCS8PrivateKey : i2d_PKCS8PrivateKey_bio;
-    is_written = write(out.get(), key.get(), algorithm.get(), cipher ? secret.c_str() : nullptr,
-                       size, nullptr, nullptr) == 1;
+    is_written = write(out.get(), key.get(), algorithm, cipher ? secret.c_str() : nullptr, size,
+                       nullptr, nullptr) == 1;
   } else if (as_pem) {
     is_written =
-        PEM_write_bio_PrivateKey_traditional(out.get(), key.get(), algorithm.get(),
-                                             ossl::data_of(secret), size, nullptr, nullptr) == 1;
+        PEM_write_bio_PrivateKey_traditional(out.get(), key.get(), algorithm, ossl::data_of(secret),
+                                             size, nullptr, nullptr) == 1;
   } else {
     is_written = i2d_PrivateKey_bio(out.get(), key.get()) == 1;
   }

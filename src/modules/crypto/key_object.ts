@@ -2,6 +2,7 @@ import * as binding from '#binding/key';
 import type { Buffer } from '#buffer/index';
 import { checkObject, checkOneOf, checkString } from '#internal/arguments';
 import { kClone } from '#internal/cloning';
+import { warnOnce } from '#internal/deprecate';
 import { invalidArgType, invalidArgValue, invalidThis, typeError } from '#internal/errors';
 import { isCryptoKey, keyBrands } from '#util/types';
 import { BINARY, binaryOf, bytesOf, isBinary, type Options, toBigInt, viewOf } from './inputs';
@@ -34,7 +35,10 @@ export class KeyObject {
 
   static from(key: unknown): KeyObject {
     if (!isCryptoKey(key)) throw invalidArgType('key', 'CryptoKey', key);
-    return require('#crypto/web/crypto_key').slotsOf(key).keyObject;
+    const { keyObject, extractable } = require('#crypto/web/crypto_key').slotsOf(key);
+    if (!extractable)
+      warnOnce('DEP0204', 'Passing a non-extractable CryptoKey to KeyObject.from() is deprecated.');
+    return keyObject;
   }
 
   get type(): KeyType {
@@ -145,8 +149,12 @@ export const wrongKeyType = (actual: string, expected: string): Error =>
     `Invalid key object type ${actual}, expected ${expected}.`,
   );
 
-const asKeyObject = (value: unknown) =>
-  isKeyObject(value) ? value : isCryptoKey(value) ? KeyObject.from(value) : undefined;
+function asKeyObject(value: unknown): KeyObject | undefined {
+  if (isKeyObject(value)) return value;
+  if (!isCryptoKey(value)) return undefined;
+  warnOnce('DEP0203', 'Passing a CryptoKey to node:crypto functions is deprecated.');
+  return require('#crypto/web/crypto_key').slotsOf(value).keyObject;
+}
 
 export function secretOf(value: unknown, encoding?: unknown): ArrayBufferView {
   const key = asKeyObject(value);

@@ -1,6 +1,6 @@
 import { Buffer } from '#buffer/index';
 import { viewOf } from '#crypto/inputs';
-import { rangeError, typeError } from '#internal/errors';
+import { invalidArgValue, rangeError, typeError } from '#internal/errors';
 
 /** Each name after a byte that holds its length. Bytes are taken to be in that form already. */
 export function protocolsOnWire(protocols: unknown): Buffer | undefined {
@@ -9,6 +9,8 @@ export function protocolsOnWire(protocols: unknown): Buffer | undefined {
   return Buffer.concat(
     protocols.flatMap((protocol, index) => {
       const name = Buffer.from(protocol);
+      if (name.length === 0)
+        throw invalidArgValue(`protocols[${index}]`, protocol, 'must be a non-empty string');
       if (name.length <= 255) return [Uint8Array.of(name.length), name];
       throw rangeError(
         'ERR_OUT_OF_RANGE',

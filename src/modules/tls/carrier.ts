@@ -1,6 +1,7 @@
 // Puts TLS over a stream that already exists.
 import * as binding from '#binding/tls';
 import { plainError } from '#internal/errors';
+import { nextTick } from '#internal/ticks';
 import { kState, Socket } from '#net/socket';
 import type { Duplex } from '#stream/duplex';
 import type { TLSSocket } from './socket';
@@ -40,6 +41,7 @@ function runOverDuplex(socket: TLSSocket, carrier: Duplex): void {
 export function runOver(socket: TLSSocket, carrier: Duplex): void {
   socket[kTls].carrier = carrier;
   carrier.on('error', (error: Error) => socket._emitTLSError(error));
+  if (carrier.closed) nextTick(() => socket.destroy());
   const isSocket =
     carrier instanceof Socket &&
     (carrier._handle !== null || !carrier.destroyed) &&

@@ -80,7 +80,10 @@ function judgeServer(socket: TLSSocket, options: Options): void {
   const { type, size = 0 } = socket.getEphemeralKeyInfo() ?? {};
   if (type === 'DH' && size < (options.minDHSize as number)) {
     socket.destroy(
-      plainError('ERR_TLS_DH_PARAM_SIZE', `DH parameter size ${size} is less than the minimum`),
+      plainError(
+        'ERR_TLS_DH_PARAM_SIZE',
+        `DH parameter size ${size} is less than ${options.minDHSize}`,
+      ),
     );
     return;
   }

@@ -95,7 +95,10 @@ const chooseProtocol: Step = (socket, { servername, protocols }, next) => {
     );
   }
   // No client offers the empty name, so that refuses them all.
-  binding.setProtocols(socket[kTls].connection, protocolsOnWire([chosen ?? '']) as Buffer);
+  binding.setProtocols(
+    socket[kTls].connection,
+    chosen === undefined ? Uint8Array.of(0) : (protocolsOnWire([chosen]) as Buffer),
+  );
   return next();
 };
 

@@ -32,6 +32,13 @@ function matches(host: string[], pattern: string): boolean {
 /** A name that holds a comma or a quote is written as a JSON string. */
 function alternativeNames(list: string, kind: string): string[] {
   const entries = list.match(/(?:"(?:\\.|[^"\\])*"|[^,"]|,(?! ))+/g) ?? [];
+  if (entries.join(',') !== list) {
+    throw codedError(
+      SyntaxError,
+      'ERR_TLS_CERT_ALTNAME_FORMAT',
+      'Invalid subject alternative name string',
+    );
+  }
   return entries
     .map((entry) => entry.trimStart())
     .filter((entry) => entry.startsWith(kind))

@@ -14,6 +14,7 @@ const tls = Object.assign(replaceable, {
   convertALPNProtocols,
   createServer: (options?: unknown, listener?: unknown) => new Server(options, listener),
   getCACertificates,
+  getCertificateCompressionAlgorithms: (): string[] => [],
   getCiphers: () =>
     cipherNames()
       .map((name) => name.toLowerCase())

@@ -1,8 +1,14 @@
 import * as openssl from '#binding/openssl';
 import * as binding from '#binding/secure_context';
 import { type Options, VIEWS } from '#crypto/inputs';
-import { checkInt32, checkInteger, checkString, checkView } from '#internal/arguments';
-import { invalidArgType, invalidArgValue, plainError, typeError } from '#internal/errors';
+import { checkArray, checkInt32, checkInteger, checkString, checkView } from '#internal/arguments';
+import {
+  invalidArgType,
+  invalidArgValue,
+  notProvided,
+  plainError,
+  typeError,
+} from '#internal/errors';
 import './authorities';
 import { defaults } from './defaults';
 
@@ -13,7 +19,7 @@ export interface SecureContext {
 
 /** The options that shape a context, as opposed to one connection. */
 export const CONTEXT_OPTIONS =
-  `allowPartialTrustChain ca cert ciphers clientCertEngine crl dhparam ecdhCurve
+  `allowPartialTrustChain ca cert certificateCompression ciphers clientCertEngine crl dhparam ecdhCurve
   honorCipherOrder key maxVersion minVersion passphrase pfx privateKeyEngine privateKeyIdentifier
   secureOptions secureProtocol sessionIdContext sessionTimeout sigalgs ticketKeys`.split(/\s+/);
 
@@ -158,6 +164,34 @@ function setSessions(context: Context, options: Options): void {
   }
 }
 
+function refuseUnsupported(options: Options): void {
+  const { certificateCompression = [], privateKeyIdentifier, privateKeyEngine } = options;
+  checkArray(certificateCompression, 'options.certificateCompression');
+  for (const [index, name] of certificateCompression.entries()) {
+    if (name === 'zlib' || name === 'brotli' || name === 'zstd')
+      throw notProvided('certificate compression');
+    throw invalidArgValue(
+      `options.certificateCompression[${index}]`,
+      name,
+      "must be 'zlib', 'brotli', or 'zstd'",
+    );
+  }
+  if (privateKeyIdentifier != null && privateKeyEngine == null)
+    throw invalidArgValue('options.privateKeyEngine', privateKeyEngine);
+  const engines = ['privateKeyEngine', 'privateKeyIdentifier', 'clientCertEngine'].filter(
+    (name) => options[name] != null,
+  );
+  for (const name of engines) {
+    if (typeof options[name] !== 'string')
+      throw invalidArgType(`options.${name}`, ['string', 'null', 'undefined'], options[name]);
+  }
+  if (engines.length > 0)
+    throw plainError(
+      'ERR_CRYPTO_CUSTOM_ENGINE_NOT_SUPPORTED',
+      'Custom engines not supported by this OpenSSL',
+    );
+}
+
 export function createSecureContext(given?: unknown): SecureContext {
   const options = (given || {}) as Options;
   const [suites, older] = splitCiphers(textOption(options, 'ciphers') || defaults.DEFAULT_CIPHERS);
@@ -184,16 +218,7 @@ export function createSecureContext(given?: unknown): SecureContext {
   setKeyExchange(context, options);
   for (const crl of listOf(options.crl)) binding.addCRL(context, pemOf(crl, 'crl'));
   setSessions(context, options);
-  if (
-    ['clientCertEngine', 'privateKeyEngine', 'privateKeyIdentifier'].some((name) =>
-      textOption(options, name),
-    )
-  ) {
-    throw plainError(
-      'ERR_CRYPTO_CUSTOM_ENGINE_NOT_SUPPORTED',
-      'Custom engines not supported by this OpenSSL',
-    );
-  }
+  refuseUnsupported(options);
   return made;
 }
 

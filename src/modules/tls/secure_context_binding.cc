@@ -29,6 +29,7 @@ constexpr js::Member on_context(const char* name) {
 }
 
 Result<ContextHandle*> create(Realm& realm, int min_version, int max_version, uint64_t options) {
+  note_native_memory(realm, 30000);
   return Context::create(min_version, max_version, options).transform([&](Context context) {
     return js::make<ContextHandle>(realm, std::move(context));
   });

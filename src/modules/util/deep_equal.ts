@@ -133,10 +133,10 @@ class Comparison {
       case types.isKeyObject:
         return (a as { equals(other: object): boolean }).equals(b);
       case types.isCryptoKey: {
-        const { KeyObject } = require('#crypto/key_object');
+        const { slotsOf } = require('#crypto/web/crypto_key');
         return (
           sameAt('extractable', 'algorithm', 'usages') &&
-          KeyObject.from(a).equals(KeyObject.from(b))
+          slotsOf(a).keyObject.equals(slotsOf(b).keyObject)
         );
       }
       default:

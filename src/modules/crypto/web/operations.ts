@@ -222,6 +222,7 @@ export function deriveBits(
   }
   const inner = digestFor(algorithm.hash);
   if (iterations === 0) throw operationError('iterations cannot be zero');
+  if (size === 0) return Promise.resolve(new Uint8Array(0));
   if (info && size > 255 * digestSize(inner))
     throw operationError('length exceeds the maximum derived bit length');
   return onPool((done) =>
