@@ -5,6 +5,8 @@ import '#internal/system_errors';
 import { ErrorPrepareStackTrace } from '#internal/stack_trace';
 import { queueMicrotask } from '#internal/ticks';
 import timers from '#timers/index';
+import { URLSearchParams } from '#url/search_params';
+import { URL } from '#url/url';
 import { defineLazyGlobals } from './globals';
 import './main';
 import { process } from './object';
@@ -25,6 +27,8 @@ Object.assign(globalThis, {
 });
 Object.defineProperties(globalThis, {
   process: hidden(process),
+  URL: hidden(URL),
+  URLSearchParams: hidden(URLSearchParams),
   [Symbol.toStringTag]: { value: 'global', configurable: true },
 });
 Object.defineProperty(Error, 'prepareStackTrace', hidden(ErrorPrepareStackTrace));

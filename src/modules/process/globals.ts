@@ -21,7 +21,6 @@ const BY_UNIT = {
     TransformStreamDefaultController ByteLengthQueuingStrategy CountQueuingStrategy
     TextEncoderStream TextDecoderStream CompressionStream DecompressionStream`,
   '#text_codec/index': 'TextEncoder TextDecoder',
-  '#url/index': 'URL URLSearchParams',
   '#worker_threads/broadcast_channel': 'BroadcastChannel',
   '#worker_threads/message_event': 'MessageEvent',
   '#worker_threads/port': 'MessageChannel MessagePort',

@@ -5,7 +5,8 @@ import { missingArgs } from '#internal/errors';
 import { exposeInterface, INSPECT, type InspectOptions, inspectAs } from '#internal/web_interface';
 import { attach, replaceQuery, URLSearchParams } from './search_params';
 
-const bounds = new Int32Array(binding.boundsMemory());
+/** Made on first use: this unit is in the snapshot, which can hold no native state. */
+let bounds: Int32Array | undefined;
 
 /** The serialised URL, whose parts are then in `bounds`. `base` is serialised, or empty. */
 function parseAgainst(input: string, base: string): string | undefined {
@@ -95,6 +96,7 @@ export class URL {
   }
 
   #adopt(href: string): void {
+    bounds ??= new Int32Array(binding.boundsMemory());
     this.#href = href;
     this.#schemeEnd = bounds[0];
     this.#hostStart = bounds[1];
