@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <linux/close_range.h>
+#include <malloc.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -35,6 +36,13 @@ void raise_descriptor_limit() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+// The collector frees buffers in bursts. If each burst went back to the kernel, faulting the pages
+// in again would take a third of the time of a large upload.
+void keep_freed_buffers() {
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+}
+
 }  // namespace
 
 void prepare_process() {
@@ -43,6 +51,7 @@ void prepare_process() {
   close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
   reset_signals();
   raise_descriptor_limit();
+  keep_freed_buffers();
 }
 
 }  // namespace spindle

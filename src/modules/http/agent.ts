@@ -3,10 +3,13 @@ import { EventEmitter } from '#events/emitter';
 import { checkNumber, checkOneOf, checkString } from '#internal/arguments';
 import { type AsyncFrame, currentFrame, runInFrame } from '#internal/async_frame';
 import { callableClass } from '#internal/callable_class';
+import { flag } from '#internal/options';
 import { isIP } from '#net/addresses';
 import net from '#net/index';
+import { kState } from '#net/socket';
 import type { ClientRequest, RequestOptions } from './client';
 import type { HttpSocket } from './outgoing';
+import type { ProxyEnv, ProxyRoute } from './proxy';
 
 export type OnSocket = (error: Error | null | undefined, socket?: HttpSocket) => void;
 
@@ -17,6 +20,7 @@ export interface AgentOptions extends RequestOptions {
   maxFreeSockets?: number;
   maxTotalSockets?: number;
   scheduling?: string;
+  proxyEnv?: ProxyEnv;
   agentKeepAliveTimeoutBuffer?: number;
 }
 
@@ -73,7 +77,14 @@ function openFor(agent: Agent, request: ClientRequest, options: RequestOptions):
   });
 }
 
-/** An idle socket has nobody to report to, and bytes on it answer no request. */
+/** Bytes on an idle socket answer no request, and must not pass for the next response. */
+function setPooled(socket: HttpSocket, isPooled: boolean): void {
+  if (socket[kState]) socket[kState].expectsSilence = isPooled;
+  else if (isPooled) socket.on('data', dropIdle);
+  else socket.removeListener('data', dropIdle);
+}
+
+/** An idle socket has nobody to report to. */
 function dropIdle(this: HttpSocket): void {
   this.destroy();
   this.emit('agentRemove');
@@ -124,8 +135,7 @@ function onFree(this: Agent, socket: HttpSocket, options: RequestOptions): void 
   socket._httpMessage = null;
   append(this.freeSockets, name, socket);
   socket.once('error', dropIdle);
-  // Flowing, it would throw away stray bytes unseen, and the rest could pass for a response.
-  socket.once('data', dropIdle);
+  setPooled(socket, true);
   this.removeSocket(socket, options);
 }
 
@@ -139,10 +149,12 @@ function onNewListener(this: Agent, event: unknown): void {
   for (const socket of Object.values(this.sockets).flat()) socket.on('keylog', this[kOnKeylog]);
 }
 
+export const kProxy: unique symbol = Symbol('kProxyConfig');
 const kOnKeylog: unique symbol = Symbol('kOnKeylog');
 
 class AgentMembers extends EventEmitter {
   declare [kOnKeylog]: AnyFunction | undefined;
+  declare [kProxy]: ProxyRoute | undefined;
   declare options: AgentOptions;
   declare defaultPort: number;
   declare protocol: string;
@@ -190,7 +202,7 @@ class AgentMembers extends EventEmitter {
     if (free?.length === 0) delete this.freeSockets[name];
 
     if (socket && !socket.destroyed) {
-      socket.removeListener('data', dropIdle);
+      setPooled(socket, false);
       this.reuseSocket(socket, request);
       handOver(this, request, socket);
       this.sockets[name].push(socket);
@@ -224,6 +236,10 @@ class AgentMembers extends EventEmitter {
       watch(this, socket, options);
       done(null, socket);
     };
+    if (this[kProxy]?.carries(options)) {
+      this[kProxy].connect(this, request, options, settle);
+      return;
+    }
     const socket = this.createConnection(options, settle);
     if (!socket) return;
     if (this[kOnKeylog]) socket.on('keylog', this[kOnKeylog]);
@@ -301,13 +317,21 @@ export const Agent = Object.assign(
     this.maxTotalSockets = maxTotalSockets;
     this.totalSocketCount = 0;
     this.agentKeepAliveTimeoutBuffer = Number.isFinite(buffer) && buffer >= 0 ? buffer : 1000;
+    if (typeof options.proxyEnv === 'object' && options.proxyEnv !== null) {
+ this[kProxy] = require('#http/proxy').ProxyRoute.of(options.proxyEnv, this.protocol);
+}
     this.on('free', onFree).on('newListener', onNewListener);
     return undefined;
   }, AgentMembers),
   { defaultMaxSockets: Number.POSITIVE_INFINITY },
 );
 
+export function globalAgentOptions(proxyEnv?: ProxyEnv): AgentOptions {
+  const usesEnv = flag('--use-env-proxy') || process.env.NODE_USE_ENV_PROXY === '1';
+  return { keepAlive: true, scheduling: 'lifo', timeout: 5000, proxyEnv: proxyEnv ?? (usesEnv ? process.env : undefined) };
+}
+
 /** Scripts may replace it, through `http.globalAgent`. */
 export const agents = {
-  globalAgent: new Agent({ keepAlive: true, scheduling: 'lifo', timeout: 5000 }),
+  globalAgent: new Agent(globalAgentOptions()),
 };

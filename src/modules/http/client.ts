@@ -9,7 +9,7 @@ import { nextTick } from '#internal/ticks';
 import net from '#net/index';
 import { checkTimeout } from '#net/socket';
 import { isObserved, now } from '#perf_hooks/entries';
-import { type Agent, agents, merge, type OnSocket } from './agent';
+import { type Agent, agents, kProxy, merge, type OnSocket } from './agent';
 import { beginExchange, listenForTimeout } from './client_exchange';
 import { type ClientState, kClient } from './client_state';
 import { headersSent, invalidToken, isHttpToken, parseUniqueHeadersOption } from './header_checks';
@@ -179,8 +179,12 @@ function setFirstHeaders(
   const { headers, auth, setDefaultHeaders = true } = options;
   if (!setDefaultHeaders)
     request._removedConnection = request._removedContLen = request._removedTE = true;
+  const { agent } = request;
+  const route = agent?.protocol === 'http:' ? agent[kProxy] : undefined;
+  const added = Object.entries(agent && route?.carries(options) ? route.rewrite(agent, request, options) : {});
   if (Array.isArray(headers)) {
-    request._storeHeader(`${request.method} ${request.path} HTTP/1.1\r\n`, headers);
+    const all = [...headers, ...(Array.isArray(headers[0]) ? added : added.flat())];
+    request._storeHeader(`${request.method} ${request.path} HTTP/1.1\r\n`, all);
     return;
   }
   for (const [name, value] of Object.entries(headers ?? {})) request.setHeader(name, value);
@@ -194,6 +198,7 @@ function setFirstHeaders(
   if (auth && !request.getHeader('Authorization')) {
     request.setHeader('Authorization', `Basic ${Buffer.from(auth).toString('base64')}`);
   }
+  for (const [name, value] of added) request.setHeader(name, value);
   if (request.getHeader('expect')) request._implicitHeader();
 }
 

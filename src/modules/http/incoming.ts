@@ -60,7 +60,8 @@ export function completeMessage(message: IncomingMessage, trailers: string): voi
     rest.packedTrailers = trailers;
     rest.trailers = rest.rawTrailers = rest.trailersDistinct = undefined;
   }
-  if (message[kStream] !== null || message._eventsCount > 0) message.push(null);
+  if (message[kStream] !== null) message.push(null);
+  else if (message._eventsCount > 0) makeStream(message);
 }
 
 /** Whether anything could notice the message's stream events. */
@@ -81,7 +82,8 @@ function makeStream(message: IncomingMessage): ReadableState {
   state.flags |= READING_MORE; // Nothing is read ahead until the script has asked once.
   message[kStream] = state;
   message._events ??= newStreamEventTable();
-  if (message.complete) state.flags |= message._dumped ? SPENT : ENDED;
+  if (message.complete && message._dumped) state.flags |= SPENT;
+  else if (message.complete) message.push(null);
   return state;
 }
 
@@ -159,7 +161,7 @@ class IncomingMessageMembers extends Readable {
 
   override _destroy(error: Error | null, done: Done): void {
     const settle = (failure: Error | null) =>
-      nextTick(() => done(failure && this.listenerCount('error') === 0 ? null : failure));
+      done(failure && this.listenerCount('error') === 0 ? null : failure);
     if (this.readableEnded && this.complete && !this.aborted) {
       settle(error);
       return;
@@ -169,7 +171,7 @@ class IncomingMessageMembers extends Readable {
     abandon(this);
     const { socket } = this;
     if (!socket || socket.destroyed) {
-      settle(error);
+ nextTick(settle, error);
       return;
     }
     socket.destroy(error);
@@ -177,7 +179,7 @@ class IncomingMessageMembers extends Readable {
       socket,
       (failure?: Error & { code?: string }) => {
         stop();
-        settle(failure && failure.code !== 'ERR_STREAM_PREMATURE_CLOSE' ? failure : error);
+        nextTick(settle, failure && failure.code !== 'ERR_STREAM_PREMATURE_CLOSE' ? failure : error);
       },
     );
   }

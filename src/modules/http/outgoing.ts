@@ -98,8 +98,8 @@ export function settle(message: OutgoingMessage, error?: Error | null): void {
   }
   message[kProgress] |= FLUSHED;
   message[kOnFinish](false);
+  if (message[kStreaming]) runEndCallbacks(message, null);
   message.emit('finish');
-  if (message[kStreaming] !== null) runEndCallbacks(message, null);
   message[kOnFinish](true);
 }
 

@@ -330,16 +330,17 @@ export class ServerConnection extends ServerLink {
     const hasBody = !isConnect && (summary & IS_WHOLE) === 0;
     this.parser.upgrade(hasBody);
     this.upgrade = { request };
-    if (hasBody) {
-      this.upgrade.stream = new (require('#http/upgrade_stream').UpgradeStream)(
-        this.socket,
-        request,
-      );
-      this.announceUpgrade(request, this.upgrade.stream, Buffer.alloc(0));
-    } else {
-      this.onComplete('');
-    }
+    if (hasBody) nextTick(() => this.upgradeEarly(request));
+    else this.onComplete('');
     return true;
+  }
+
+  /** For a body that did not all come with its head. */
+  upgradeEarly(request: IncomingMessage): void {
+    if (this.isClosed) return;
+    const stream = new (require('#http/upgrade_stream').UpgradeStream)(this.socket, request);
+    this.upgrade = { request, stream };
+    this.announceUpgrade(request, stream, Buffer.alloc(0));
   }
 
   announceUpgrade(

@@ -43,6 +43,8 @@ export class SocketState {
   /** Set while a protocol reads the stream natively: it is told whether the script wants data. */
   nativeReader: { setPaused(paused: boolean): void } | undefined = undefined;
   isReading = false;
+  /** While it waits in a pool, any bytes that come end it. */
+  expectsSilence = false;
   /** As TLS does on Node, so that writes made in one tick share a record. */
   completesWritesLater = false;
   onFlushed: Done | undefined = undefined;
@@ -204,7 +206,9 @@ class SocketMembers extends Duplex {
 
   [kOnEvent](event: number, value: unknown): void {
     const state = this[kState];
-    if (event === DATA) {
+    if (event === DATA && state.expectsSilence) {
+      this.destroy();
+    } else if (event === DATA) {
       const bytes = new RawBuffer(value as ArrayBuffer);
       if (!(state.onread ? receiveInPlace(this, bytes) : this.push(bytes))) setReading(this, false);
     } else if (event === END) {
