@@ -1,4 +1,9 @@
 // fetch and WebSocket, from undici.
+import { EnvHttpProxyAgent, setGlobalDispatcher } from 'undici/index-fetch.js';
+import { usesEnvProxy } from '#http/env_proxy';
+
+if (usesEnvProxy()) setGlobalDispatcher(new EnvHttpProxyAgent());
+
 export {
   CloseEvent,
   ErrorEvent,

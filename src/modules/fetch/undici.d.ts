@@ -8,4 +8,7 @@ declare module 'undici/index-fetch.js' {
   export const WebSocket: Class;
   export const CloseEvent: Class;
   export const ErrorEvent: Class;
+  export const EnvHttpProxyAgent: Class;
+  export function getGlobalDispatcher(): unknown;
+  export function setGlobalDispatcher(dispatcher: unknown): void;
 }

@@ -3,11 +3,11 @@ import { EventEmitter } from '#events/emitter';
 import { checkNumber, checkOneOf, checkString } from '#internal/arguments';
 import { type AsyncFrame, currentFrame, runInFrame } from '#internal/async_frame';
 import { callableClass } from '#internal/callable_class';
-import { flag } from '#internal/options';
 import { isIP } from '#net/addresses';
 import net from '#net/index';
 import { kState } from '#net/socket';
 import type { ClientRequest, RequestOptions } from './client';
+import { usesEnvProxy } from './env_proxy';
 import type { HttpSocket } from './outgoing';
 import type { ProxyEnv, ProxyRoute } from './proxy';
 
@@ -318,8 +318,8 @@ export const Agent = Object.assign(
     this.totalSocketCount = 0;
     this.agentKeepAliveTimeoutBuffer = Number.isFinite(buffer) && buffer >= 0 ? buffer : 1000;
     if (typeof options.proxyEnv === 'object' && options.proxyEnv !== null) {
- this[kProxy] = require('#http/proxy').ProxyRoute.of(options.proxyEnv, this.protocol);
-}
+      this[kProxy] = require('#http/proxy').ProxyRoute.of(options.proxyEnv, this.protocol);
+    }
     this.on('free', onFree).on('newListener', onNewListener);
     return undefined;
   }, AgentMembers),
@@ -327,8 +327,12 @@ export const Agent = Object.assign(
 );
 
 export function globalAgentOptions(proxyEnv?: ProxyEnv): AgentOptions {
-  const usesEnv = flag('--use-env-proxy') || process.env.NODE_USE_ENV_PROXY === '1';
-  return { keepAlive: true, scheduling: 'lifo', timeout: 5000, proxyEnv: proxyEnv ?? (usesEnv ? process.env : undefined) };
+  return {
+    keepAlive: true,
+    scheduling: 'lifo',
+    timeout: 5000,
+    proxyEnv: proxyEnv ?? (usesEnvProxy() ? process.env : undefined),
+  };
 }
 
 /** Scripts may replace it, through `http.globalAgent`. */

@@ -181,7 +181,9 @@ function setFirstHeaders(
     request._removedConnection = request._removedContLen = request._removedTE = true;
   const { agent } = request;
   const route = agent?.protocol === 'http:' ? agent[kProxy] : undefined;
-  const added = Object.entries(agent && route?.carries(options) ? route.rewrite(agent, request, options) : {});
+  const added = Object.entries(
+    agent && route?.carries(options) ? route.rewrite(agent, request, options) : {},
+  );
   if (Array.isArray(headers)) {
     const all = [...headers, ...(Array.isArray(headers[0]) ? added : added.flat())];
     request._storeHeader(`${request.method} ${request.path} HTTP/1.1\r\n`, all);

@@ -119,7 +119,7 @@ class MessageParser final : public js::Wrapped, private http1::Connection {
     std::array arguments{audience_->owner, js::to_js(realm_, event), convert(values)...};
     call(realm_.state<HttpState>().on_event, arguments);
   }
-  js::Value convert(ByteView bytes) { return net::copy_to_array_buffer(realm_, bytes); }
+  js::Value convert(ByteView bytes) { return net::hand_over(realm_, bytes); }
   js::Value convert(auto value) { return js::to_js(realm_, value); }
 
   void on_head(const http1::Parser& parser) override {

@@ -171,7 +171,7 @@ class IncomingMessageMembers extends Readable {
     abandon(this);
     const { socket } = this;
     if (!socket || socket.destroyed) {
- nextTick(settle, error);
+      nextTick(settle, error);
       return;
     }
     socket.destroy(error);
@@ -179,7 +179,10 @@ class IncomingMessageMembers extends Readable {
       socket,
       (failure?: Error & { code?: string }) => {
         stop();
-        nextTick(settle, failure && failure.code !== 'ERR_STREAM_PREMATURE_CLOSE' ? failure : error);
+        nextTick(
+          settle,
+          failure && failure.code !== 'ERR_STREAM_PREMATURE_CLOSE' ? failure : error,
+        );
       },
     );
   }

@@ -5,6 +5,7 @@ import { validateHeaderName, validateHeaderValue } from './header_checks';
 import { IncomingMessage } from './incoming';
 import { OutgoingMessage } from './outgoing';
 import { defaultMaxHeaderSize, METHOD_NAMES } from './parser';
+import type { ProxyEnv } from './proxy';
 import { ServerResponse } from './response';
 import { connectionListener, type HttpServerOptions, Server } from './server';
 import { STATUS_CODES } from './status_codes';
@@ -38,6 +39,8 @@ const http = {
   setMaxIdleHTTPParsers(max: unknown): void {
     checkInteger(max, 'max', 1);
   },
+  setGlobalProxyFromEnv: (env?: ProxyEnv): (() => void) =>
+    require('#http/global_proxy').setGlobalProxyFromEnv(env),
   get maxHeaderSize(): number {
     return defaultMaxHeaderSize;
   },

@@ -1,10 +1,10 @@
 // The meeting point of a native parser (http_binding.cc) and the connection that owns it.
 import * as binding from '#binding/http';
 import { Buffer } from '#buffer/index';
-import { RawBuffer } from '#buffer/raw';
 import { checkBoolean, checkInteger, checkOneOf } from '#internal/arguments';
 import { invalidArgValue } from '#internal/errors';
 import { flag, option } from '#internal/options';
+import { receivedBytes } from '#net/handle';
 
 export type Parser = binding.MessageParser;
 
@@ -45,16 +45,16 @@ export function onHead(owner: MessageOwner, summary: number, target: string, fie
 export function onEvent(
   owner: MessageOwner,
   event: number,
-  value: ArrayBuffer | string,
+  value: unknown,
   code: string,
   reason: string,
   bytesParsed: number,
 ): void {
   if (typeof value === 'string') owner.onComplete(value);
-  else if (event === 0) owner.onBody(new RawBuffer(value));
-  else if (event === 3) owner.onSwitched(new RawBuffer(value));
+  else if (event === 0) owner.onBody(receivedBytes(value));
+  else if (event === 3) owner.onSwitched(receivedBytes(value));
   else {
-    const details = { bytesParsed, code: `HPE_${code}`, reason, rawPacket: new RawBuffer(value) };
+    const details = { bytesParsed, code: `HPE_${code}`, reason, rawPacket: receivedBytes(value) };
     owner.onFault(Object.assign(new Error(`Parse Error: ${reason}`), details));
   }
 }

@@ -13,7 +13,8 @@ export type ProxyEnv = Record<string, string | undefined>;
 const LONGEST_REPLY = 16 * 1024;
 
 const bracketed = (host: string): string => (isIP(host) === 6 ? `[${host}]` : host);
-const ipNumber = (ip: string): number => ip.split('.').reduce((sum, part) => sum * 256 + Number(part), 0);
+const ipNumber = (ip: string): number =>
+  ip.split('.').reduce((sum, part) => sum * 256 + Number(part), 0);
 
 function isExempt(entry: string, host: string, port: unknown): boolean {
   if (entry === '*' || entry === host || entry === `${host}:${port}`) return true;
@@ -22,7 +23,9 @@ function isExempt(entry: string, host: string, port: unknown): boolean {
     return ipNumber(ends[0]) <= ipNumber(host) && ipNumber(host) <= ipNumber(ends[1]);
   }
   if (entry.startsWith('*.')) return host.endsWith(entry.slice(1));
-  return entry.startsWith('.') ? `.${host}`.endsWith(entry) : !isIP(host) && host.endsWith(`.${entry}`);
+  return entry.startsWith('.')
+    ? `.${host}`.endsWith(entry)
+    : !isIP(host) && host.endsWith(`.${entry}`);
 }
 
 export class ProxyRoute {
@@ -45,22 +48,34 @@ export class ProxyRoute {
     return isUsable && url ? new ProxyRoute(url, env.no_proxy || env.NO_PROXY || '') : undefined;
   }
 
-  constructor(url: Record<'protocol' | 'hostname' | 'port' | 'username' | 'password', string>, exemptions: string) {
+  constructor(
+    url: Record<'protocol' | 'hostname' | 'port' | 'username' | 'password', string>,
+    exemptions: string,
+  ) {
     this.#isSecure = url.protocol === 'https:';
     this.#host = url.hostname.replace(/^\[|]$/g, '');
     this.#port = Number(url.port || (this.#isSecure ? 443 : 80));
     const account = decodeURIComponent(`${url.username}:${url.password}`);
     if (account !== ':') this.#authorization = `Basic ${Buffer.from(account).toString('base64')}`;
-    this.#exemptions = exemptions.toLowerCase().split(',').map((entry) => entry.trim()).filter(Boolean);
+    this.#exemptions = exemptions
+      .toLowerCase()
+      .split(',')
+      .map((entry) => entry.trim())
+      .filter(Boolean);
   }
 
   carries({ host, port, socketPath }: RequestOptions): boolean {
-    return !socketPath && !this.#exemptions.some((entry) => isExempt(entry, `${host}`.toLowerCase(), port));
+    return (
+      !socketPath &&
+      !this.#exemptions.some((entry) => isExempt(entry, `${host}`.toLowerCase(), port))
+    );
   }
 
   #headers(agent: Agent): Record<string, string> {
     const headers = { 'proxy-connection': agent.keepAlive ? 'keep-alive' : 'close' };
-    return this.#authorization ? { 'proxy-authorization': this.#authorization, ...headers } : headers;
+    return this.#authorization
+      ? { 'proxy-authorization': this.#authorization, ...headers }
+      : headers;
   }
 
   /** A plain request goes to the proxy itself, and names its whole URL. Returns headers to add. */
@@ -88,9 +103,11 @@ export class ProxyRoute {
       socket.destroy();
       done(request[kClient].failure ?? error);
     };
-    const refuse = (message: string, extra?: object) => fail(codedError(Error, 'ERR_PROXY_TUNNEL', message, extra));
+    const refuse = (message: string, extra?: object) =>
+      fail(codedError(Error, 'ERR_PROXY_TUNNEL', message, extra));
     const onEnd = () => refuse('Connection to establish proxy tunnel ended unexpectedly');
-    const onTimeout = () => refuse(`Connection to establish proxy tunnel timed out after ${options.timeout}ms`);
+    const onTimeout = () =>
+      refuse(`Connection to establish proxy tunnel timed out after ${options.timeout}ms`);
     let reply = '';
     const onData = (chunk: Buffer) => {
       reply += chunk.toString('latin1');
@@ -112,7 +129,9 @@ export class ProxyRoute {
       refuse('Invalid character in the host or the port');
       return;
     }
-    const lines = Object.entries({ ...this.#headers(agent), Host: target }).map(([name, value]) => `${name}: ${value}\r\n`);
+    const lines = Object.entries({ ...this.#headers(agent), Host: target }).map(
+      ([name, value]) => `${name}: ${value}\r\n`,
+    );
     socket.write(`CONNECT ${target} HTTP/1.1\r\n${lines.join('')}\r\n`);
   }
 }

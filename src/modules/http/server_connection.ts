@@ -87,13 +87,19 @@ export class ServerConnection extends ServerLink {
   declare sent: OutgoingMessage | null;
   declare requests: number;
   declare hasFailed: boolean;
+  declare wasOverdue: boolean;
   declare upgrade: { request: IncomingMessage; stream?: UpgradeStream } | null;
 
   constructor(server: Server) {
     super(server);
     this.incoming = this.active = this.waiting = this.sent = this.upgrade = null;
     this.waitingBytes = this.requests = 0;
-    this.isFlooded = this.isKeptAlive = this.isDispatching = this.hasFailed = false;
+    this.isFlooded =
+      this.isKeptAlive =
+      this.isDispatching =
+      this.hasFailed =
+      this.wasOverdue =
+        false;
     server[kSettings].connections.add(this);
   }
 
@@ -367,7 +373,8 @@ export class ServerConnection extends ServerLink {
   }
 
   onOverdue(): void {
-    this.server[kSettings].connections.delete(this);
+    if (this.wasOverdue) return;
+    this.wasOverdue = true;
     this.onError(plainError('ERR_HTTP_REQUEST_TIMEOUT', 'Request timeout'));
   }
 

@@ -24,7 +24,7 @@ defineLazy(https, 'Server', () => require('#https/server').Server);
 defineLazy(
   https,
   'globalAgent',
-  () => new (require('#https/agent').Agent)({ keepAlive: true, scheduling: 'lifo', timeout: 5000 }),
+  () => new (require('#https/agent').Agent)(require('#http/agent').globalAgentOptions()),
 );
 
 export default https;

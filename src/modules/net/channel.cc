@@ -9,12 +9,29 @@ namespace {
 
 constexpr Export kOnEvent{"#net/handle", "onEvent"};
 
+// The most that V8 keeps inside a typed array, with no ArrayBuffer to allocate and sweep.
+constexpr size_t kTraySize = 64;
+
+struct Tray {
+  explicit Tray(Realm& realm)
+      : store(v8::ArrayBuffer::NewBackingStore(realm.isolate(), kTraySize)) {}
+  std::shared_ptr<v8::BackingStore> store;
+};
+
 }  // namespace
 
-js::Value copy_to_array_buffer(Realm& realm, ByteView bytes) {
+v8::Local<v8::ArrayBuffer> hand_over_tray(Realm& realm) {
+  return v8::ArrayBuffer::New(realm.isolate(), realm.state<Tray>().store);
+}
+
+js::Value hand_over(Realm& realm, ByteView bytes) {
+  if (bytes.size() <= kTraySize) {
+    std::ranges::copy(bytes, static_cast<uint8_t*>(realm.state<Tray>().store->Data()));
+    return v8::Integer::New(realm.isolate(), static_cast<int>(bytes.size()));
+  }
   const auto memory = v8::ArrayBuffer::New(realm.isolate(), bytes.size(),
                                            v8::BackingStoreInitializationMode::kUninitialized);
-  if (!bytes.empty()) std::memcpy(memory->Data(), bytes.data(), bytes.size());
+  std::memcpy(memory->Data(), bytes.data(), bytes.size());
   return memory;
 }
 
@@ -103,7 +120,7 @@ void Channel::report(Event event, const Result<void>& outcome) {
 
 void Channel::on_data(ByteView bytes) {
   const v8::HandleScope handles(realm_.isolate());
-  report(Event::kData, copy_to_array_buffer(realm_, bytes));
+  report(Event::kData, hand_over(realm_, bytes));
 }
 
 void Channel::on_end(Result<void> outcome) { report(Event::kEnd, outcome); }

@@ -63,7 +63,10 @@ class Channel final : public Resource, public io::Stream::Reader, public io::Str
   Timer idle_timer_;
 };
 
-// A copy of `bytes`, which a script wraps as a Buffer more cheaply than C++ can.
-js::Value copy_to_array_buffer(Realm& realm, ByteView bytes);
+// Hands over a copy of `bytes`, which the script must pass to `receivedBytes` of handle.ts at once.
+// That makes a Buffer more cheaply than C++ can.
+js::Value hand_over(Realm& realm, ByteView bytes);
+// Where `hand_over` leaves a few bytes.
+v8::Local<v8::ArrayBuffer> hand_over_tray(Realm& realm);
 
 }  // namespace spindle::net

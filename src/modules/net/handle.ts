@@ -1,9 +1,10 @@
 // The meeting point of a native channel (channel.h) and the object that owns it.
-import { closedHandles, type ListenerHandle, type StreamHandle } from '#binding/net';
+import { closedHandles, handOverTray, type ListenerHandle, type StreamHandle } from '#binding/net';
+import { RawBuffer } from '#buffer/raw';
 
 export type { ListenerHandle, StreamHandle };
 
-/** Its value is an ArrayBuffer. That of each other event is an error, or undefined. */
+/** Its value is for `receivedBytes`. That of each other event is an error, or undefined. */
 export const DATA = 0;
 export const END = 1;
 export const FLUSHED = 2;
@@ -15,6 +16,20 @@ export const kOnEvent: unique symbol = Symbol('kOnEvent');
 
 export interface StreamOwner {
   [kOnEvent](event: number, value: unknown): void;
+}
+
+const tray = handOverTray();
+const trayViews = Array.from(
+  { length: tray.byteLength + 1 },
+  (_, size) => new Uint8Array(tray, 0, size),
+);
+
+/** A Buffer of its own for what `hand_over` gave: an ArrayBuffer, or a count of bytes on the tray. */
+export function receivedBytes(value: unknown): Uint8Array {
+  if (typeof value !== 'number') return new RawBuffer(value as ArrayBuffer);
+  const bytes = new RawBuffer(value);
+  bytes.set(trayViews[value]);
+  return bytes;
 }
 
 export function onEvent(owner: StreamOwner, event: number, value: unknown): void {

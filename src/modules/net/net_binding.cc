@@ -179,6 +179,7 @@ constexpr js::Member kMembers[] = {
     js::function<&StreamHandle::create>("createStream"),
     js::function<&open_stream>("openStream"),
     js::function<&gather>("gather"),
+    js::function<&net::hand_over_tray>("handOverTray"),
 
     js::type<StreamHandle>("StreamHandle"),
     js::method<&StreamHandle::set_owner>("setOwner"),

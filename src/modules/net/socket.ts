@@ -2,7 +2,6 @@
 import * as binding from '#binding/net';
 import { encodingId, LATIN1, UTF8 } from '#buffer/encodings';
 import { Buffer } from '#buffer/index';
-import { RawBuffer } from '#buffer/raw';
 import { checkFunction, checkInt32, checkNumber } from '#internal/arguments';
 import { callableClass } from '#internal/callable_class';
 import { invalidArgValue, outOfRange, plainError, typeError } from '#internal/errors';
@@ -12,7 +11,16 @@ import { Duplex } from '#stream/duplex';
 import { clearTimeout, LONGEST_DELAY, setUnrefTimeout, type Timeout } from '#timers/index';
 import type { AddressInfo } from './addresses';
 import type { BoundSocket } from './bound_socket';
-import { CONNECTED, DATA, END, FLUSHED, kOnEvent, SHUT_DOWN, type StreamHandle } from './handle';
+import {
+  CONNECTED,
+  DATA,
+  END,
+  FLUSHED,
+  kOnEvent,
+  receivedBytes,
+  SHUT_DOWN,
+  type StreamHandle,
+} from './handle';
 import type { Server } from './server';
 
 export type Done = (error?: Error | null) => void;
@@ -114,6 +122,13 @@ function setReading(socket: Socket, reading: boolean): void {
   socket._handle?.setReading(reading);
 }
 
+/** Stops reading ahead, until the script next asks for data. */
+export function restIfPaused(socket: Socket): void {
+  if (socket.readableFlowing || !socket[kState].isReading) return;
+  socket._readableState.reading = false;
+  setReading(socket, false);
+}
+
 function receiveInPlace(socket: Socket, bytes: Uint8Array): boolean {
   const onread = socket[kState].onread as NonNullable<SocketState['onread']>;
   const { buffer } = onread;
@@ -209,7 +224,7 @@ class SocketMembers extends Duplex {
     if (event === DATA && state.expectsSilence) {
       this.destroy();
     } else if (event === DATA) {
-      const bytes = new RawBuffer(value as ArrayBuffer);
+      const bytes = receivedBytes(value);
       if (!(state.onread ? receiveInPlace(this, bytes) : this.push(bytes))) setReading(this, false);
     } else if (event === END) {
       state.isReading = false;

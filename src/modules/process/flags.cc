@@ -52,6 +52,7 @@ constexpr Flag kFlags[] = {
     {"--abort-on-uncaught-exception"},
     {"--experimental-vm-modules"},
     {"--insecure-http-parser"},
+    {"--use-env-proxy"},
     {"--no-addons"},
     {"--no-experimental-detect-module"},
     {"--no-experimental-require-module", "", "", "--no-require-module"},

@@ -62,13 +62,7 @@ function openOutput(fd: number): Output {
 
 /** A paused stdin must stop reading, or it would keep the process alive. */
 function restWhenPaused(socket: Socket): Socket {
-  const { kState } = require('#net/socket');
-  const rest = () => {
-    if (socket.readableFlowing || !socket[kState].isReading) return;
-    socket[kState].isReading = socket._readableState.reading = false;
-    socket._handle?.setReading(false);
-  };
-  return socket.on('pause', () => nextTick(rest));
+  return socket.on('pause', () => nextTick(require('#net/socket').restIfPaused, socket));
 }
 
 function openInput(): Readable {
