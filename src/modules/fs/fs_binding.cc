@@ -1,4 +1,7 @@
+#include <fcntl.h>
+
 #include "engine/binding.h"
+#include "io/hot_files.h"
 #include "modules/buffer/encoding.h"
 #include "modules/fs/conversions.h"
 
@@ -10,6 +13,50 @@ Result<EncodedBytes> read_all(const files::PathOrFd& file, int flags,
   return files::read_all(file, flags).transform([&](Bytes bytes) {
     return EncodedBytes{std::move(bytes), encoding};
   });
+}
+
+struct Assessed {
+  Result<EncodedBytes> contents;
+  std::optional<dev_t> device;
+};
+
+Assessed read_and_assess(const std::string& path, std::optional<Encoding> encoding) {
+  const Result<files::Opened> opened = files::open(path, O_RDONLY, 0);
+  if (!opened) return {fail(opened.error())};
+  Assessed result{read_all(opened->fd.get(), 0, encoding)};
+  if (result.contents)
+    result.device = HotFiles::assess(opened->fd.get(), result.contents->bytes.size());
+  return result;
+}
+
+void read_all_later(Realm& realm, files::PathOrFd file, int flags, std::optional<Encoding> encoding,
+                    js::Done<EncodedBytes> done) {
+  Loop& loop = realm.loop();
+  const auto* path = std::get_if<std::string>(&file);
+  if (path == nullptr || flags != O_RDONLY) {
+    auto work = [file = std::move(file), flags, encoding] {
+      return read_all(file, flags, encoding);
+    };
+    loop.offload(Work::kFile, std::move(work), std::move(done));
+    return;
+  }
+  auto& hot = realm.state<HotFiles>();
+  if (std::optional<Bytes> bytes = hot.try_read(*path, monotonic_now())) {
+    Task finish = [done = std::move(done),
+                   contents = EncodedBytes{std::move(*bytes), encoding}] mutable {
+      done(std::move(contents));
+    };
+    // As on Node, it follows this turn's immediates, and its own immediates precede any timer.
+    loop.after_close(
+        [&loop, finish = std::move(finish)] mutable { loop.defer(std::move(finish)); });
+    return;
+  }
+  loop.offload(
+      Work::kFile, [path = *path, encoding] { return read_and_assess(path, encoding); },
+      [&hot, &loop, path = *path, done = std::move(done)](Assessed result) {
+        if (result.device) hot.remember(path, *result.device, loop.now());
+        done(std::move(result.contents));
+      });
 }
 
 constexpr js::Member kMembers[] = {
@@ -78,7 +125,7 @@ constexpr js::Member kMembers[] = {
     js::blocking<&files::copy_tree>("copyTreeSync"),
     js::pooled<&files::copy_tree, Work::kFile>("copyTree"),
     js::blocking<&read_all>("readAllSync"),
-    js::pooled<&read_all, Work::kFile>("readAll"),
+    js::function<&read_all_later>("readAll"),
     js::function<&status_memory>("statusMemory"),
     js::function<&own_descriptor>("ownDescriptor"),
     js::function<&disown_descriptor>("disownDescriptor"),

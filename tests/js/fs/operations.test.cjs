@@ -57,6 +57,23 @@ for (const [form, call] of Object.entries(forms)) {
   });
 }
 
+test('a file that is read again and again is seen to change, and immediates still come first', async () => {
+  const file = join(scratch(), 'file');
+  for (const contents of ['one', 'longer', '', 'x'.repeat(70000), 'two']) {
+    fs.writeFileSync(file, contents);
+    assert.equal(await fs.promises.readFile(file, 'utf8'), contents);
+  }
+  const order = await new Promise((resolve) => {
+    fs.readFile(file, () => {
+      setTimeout(resolve, 0, 'timer');
+      setImmediate(resolve, 'immediate');
+    });
+  });
+  assert.equal(order, 'immediate');
+  fs.rmSync(file);
+  await assert.rejects(fs.promises.readFile(file), { code: 'ENOENT' });
+});
+
 test('a file that claims no size is read whole', () => {
   assert.match(fs.readFileSync('/proc/self/status', 'utf8'), /^Name:.*ctxt_switches/s);
 });
