@@ -119,7 +119,11 @@ export function channel(name: ChannelName): Channel {
   if (typeof name !== 'string' && typeof name !== 'symbol') {
     throw invalidArgType('channel', ['string', 'symbol'], name);
   }
-  return byName.get(name)?.deref() ?? new Channel(name);
+  const found = byName.get(name)?.deref() ?? new Channel(name);
+  if (typeof name === 'string' && name.startsWith('console.')) {
+    require('#console/index').watchers[name.slice('console.'.length)] = found;
+  }
+  return found;
 }
 
 export const hasSubscribers = (name: ChannelName): boolean =>

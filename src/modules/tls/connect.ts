@@ -149,9 +149,8 @@ export function connect(...args: unknown[]): TLSSocket {
   });
   socket[kTls].holdsSessions = true;
   socket._releaseControl();
-  if (servername) socket.setServername(servername);
   if (onSecure) socket.once('secureConnect', onSecure);
-  socket.on('secure', () => judgeServer(socket, options));
+  socket[kTls].judgePeer = () => judgeServer(socket, options);
   socket.prependListener('end', () => onEarlyEnd(socket, options));
   socket._start();
   if (options.socket) return socket;

@@ -67,7 +67,8 @@ function onConnection(this: Server, raw: Socket): void {
     isReported = true;
     this.emit('tlsClientError', error, socket);
   };
-  socket.on('secure', () => judgeClient(this, socket)).on('_tlsError', report);
+  socket[kTls].judgePeer = () => judgeClient(this, socket);
+  socket.on('_tlsError', report);
   socket.on('close', () => socket._controlReleased || report(connectionReset('socket hang up')));
   // A client that ends before its handshake does can never be served.
   socket.on('end', () => socket._controlReleased || socket.destroy());

@@ -13,10 +13,11 @@ import {
   checkView,
 } from '#internal/arguments';
 import { callableClass } from '#internal/callable_class';
-import { invalidArgType, plainError, typeError } from '#internal/errors';
+import { invalidArgType, invalidState, plainError, typeError } from '#internal/errors';
 import { flag, option } from '#internal/options';
 import { nextTick } from '#internal/ticks';
-import type { StreamHandle } from '#net/handle';
+import { normalizeArgs } from '#net/addresses';
+import { CONNECTED, kOnEvent, type StreamHandle } from '#net/handle';
 import { type Done, kState, Socket } from '#net/socket';
 import type { Duplex } from '#stream/duplex';
 import { clearTimeout } from '#timers/index';
@@ -54,6 +55,27 @@ class TLSSocketMembers extends Socket {
     this.destroy();
   }
 
+  // Not a listener, which a script could remove or get ahead of, and so send in the clear.
+  override [kOnEvent](event: number, value: unknown): void {
+    if (event === CONNECTED && !value) binding.attach(this[kTls].connection, this._handle as StreamHandle);
+    super[kOnEvent](event, value);
+  }
+
+  override connect(...args: unknown[]): this {
+    const state = this[kTls];
+    if (state.carrier instanceof Socket && !this.destroyed) {
+      const [options, onConnect] = normalizeArgs(args);
+      state.carrier.connect(options);
+      return onConnect ? this.once('connect', onConnect) : this;
+    }
+    if (state.carrier) throw invalidState('A TLS socket over another stream cannot connect');
+    if (this.destroyed) {
+      openConnection(this);
+      configure(this, this._tlsOptions);
+    }
+    return super.connect(...args);
+  }
+
   _start(): void {
     binding.start(this[kTls].connection);
   }
@@ -66,6 +88,7 @@ class TLSSocketMembers extends Socket {
     this.alpnProtocol = negotiated.applicationProtocol(state.connection) || false;
     this.servername ??= negotiated.servername(state.connection) || false;
     this._secureEstablished = true;
+    state.judgePeer?.();
     this.emit('secure');
   }
 
@@ -270,6 +293,7 @@ function configure(socket: TLSSocket, options: Options): void {
   );
   if (isServer) prepareServerSide(socket, options);
   else if (options.session) socket.setSession(options.session);
+  if (!isServer && options.servername) socket.setServername(options.servername);
   if (!isServer && options.requestOCSP) binding.requestOcsp(connection);
   const protocols = protocolsOnWire(options.ALPNProtocols);
   if (protocols) binding.setProtocols(connection, protocols);
@@ -290,8 +314,12 @@ function configure(socket: TLSSocket, options: Options): void {
   if (keyLogFile) socket.on('keylog', logKey);
 }
 
-function attachOwnStream(this: TLSSocket): void {
-  binding.attach(this[kTls].connection, this._handle as StreamHandle);
+function openConnection(socket: TLSSocket): void {
+  const state = socket[kTls];
+  state.connection = binding.open(state.context, Boolean(socket._tlsOptions.isServer), (event, value) => HANDLERS[event](socket, value as never));
+  socket._secureEstablished = socket.authorized = socket._hadError = false;
+  socket.servername = socket.alpnProtocol = socket.authorizationError = null;
+  socket.secureConnecting = true;
 }
 
 const SOCKET_OPTIONS = [
@@ -320,14 +348,12 @@ export const TLSSocket = callableClass(function TLSSocket(
     throw typeError('ERR_TLS_INVALID_CONTEXT', 'context must be a SecureContext');
   const state = new TlsState();
   state.context = context;
-  state.connection = binding.open(context, Boolean(options.isServer), (event, value) =>
-    HANDLERS[event](this, value as never),
-  );
   this[kTls] = state;
   this._tlsOptions = options;
-  this._secureEstablished = this._controlReleased = this.authorized = false;
-  this._SNICallback = this.servername = this.alpnProtocol = this.authorizationError = null;
-  this.secureConnecting = this.encrypted = true;
+  this._controlReleased = false;
+  this._SNICallback = null;
+  this.encrypted = true;
+  openConnection(this);
 
   const socketOptions: Options = {
     allowHalfOpen: (carrier ?? options).allowHalfOpen,
@@ -346,8 +372,8 @@ export const TLSSocket = callableClass(function TLSSocket(
     (socketOptions.handle as StreamHandle | undefined)?.close();
     throw error;
   }
-  if (!carrier) return void this.once('connect', attachOwnStream);
-  attachOwnStream.call(this);
+  if (!carrier) return undefined;
+  binding.attach(state.connection, this._handle as StreamHandle);
   runOver(this, carrier);
   if (options.pauseOnConnect) this.readableFlowing = false;
   else this.read(0);

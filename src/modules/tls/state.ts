@@ -12,6 +12,8 @@ export class TlsState {
   declare context: Context;
   /** The stream that was given to run over, if any. */
   carrier: Duplex | undefined = undefined;
+  /** Runs as each handshake ends, before any data moves. It destroys the socket to refuse. */
+  judgePeer: (() => void) | undefined = undefined;
   handshakeTimer: Timeout | undefined = undefined;
   holdsSessions = false;
   heldSession: Buffer | undefined = undefined;

@@ -47,6 +47,7 @@ std::string take_value(std::string_view& rest) {
 
 // Sorted by name. The last value for a name wins.
 std::vector<std::pair<std::string, std::string>> parse(std::string text) {
+  if (!text.contains('\n')) std::ranges::replace(text, '\r', '\n');
   std::erase(text, '\r');
   std::string_view rest = text;
   if (rest.starts_with("\xEF\xBB\xBF")) rest.remove_prefix(3);

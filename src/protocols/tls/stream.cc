@@ -224,6 +224,11 @@ void Stream::settle_end() {
   has_delivered_end_ = true;
   is_reading_ = false;
   deliver_end(*end_);
+  if (!*is_open_ || waiting_.empty()) return;
+  // The handshake that these bytes wait for can no longer finish.
+  waiting_.clear();
+  has_failed_ = true;
+  on_flushed(fail(Error::system(EPIPE, "write")));
 }
 
 void Stream::on_flushed(Result<void> outcome) {

@@ -47,3 +47,10 @@ test("a stream's failure is not the logger's", async () => {
   await new Promise((resolve) => broken.on('close', resolve));
   assert.equal(broken.errored.message, 'full');
 });
+
+test('a diagnostics channel sees what is logged', () => {
+  const seen = [];
+  require('node:diagnostics_channel').subscribe('console.info', (values) => seen.push(values));
+  printed(({ info, log }) => [info('a', 1), log('b')]);
+  assert.deepEqual(seen, [['a', 1]]);
+});
