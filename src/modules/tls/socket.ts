@@ -57,7 +57,8 @@ class TLSSocketMembers extends Socket {
 
   // Not a listener, which a script could remove or get ahead of, and so send in the clear.
   override [kOnEvent](event: number, value: unknown): void {
-    if (event === CONNECTED && !value) binding.attach(this[kTls].connection, this._handle as StreamHandle);
+    if (event === CONNECTED && !value)
+      binding.attach(this[kTls].connection, this._handle as StreamHandle);
     super[kOnEvent](event, value);
   }
 
@@ -88,7 +89,8 @@ class TLSSocketMembers extends Socket {
     this.alpnProtocol = negotiated.applicationProtocol(state.connection) || false;
     this.servername ??= negotiated.servername(state.connection) || false;
     this._secureEstablished = true;
-    state.judgePeer?.();
+    // Added only now, so that no script can have removed it or got ahead of it.
+    if (state.judgePeer) this.prependOnceListener('secure', state.judgePeer);
     this.emit('secure');
   }
 
@@ -316,7 +318,11 @@ function configure(socket: TLSSocket, options: Options): void {
 
 function openConnection(socket: TLSSocket): void {
   const state = socket[kTls];
-  state.connection = binding.open(state.context, Boolean(socket._tlsOptions.isServer), (event, value) => HANDLERS[event](socket, value as never));
+  state.connection = binding.open(
+    state.context,
+    Boolean(socket._tlsOptions.isServer),
+    (event, value) => HANDLERS[event](socket, value as never),
+  );
   socket._secureEstablished = socket.authorized = socket._hadError = false;
   socket.servername = socket.alpnProtocol = socket.authorizationError = null;
   socket.secureConnecting = true;

@@ -8,7 +8,7 @@ import {
   checkString,
 } from '#internal/arguments';
 import { deprecate as makeDeprecated } from '#internal/deprecate';
-import { invalidArgType } from '#internal/errors';
+import { invalidArgType, notProvided } from '#internal/errors';
 import { defineLazy } from '#internal/lazy';
 import { debuglog } from './debuglog';
 import { format, loadInspector } from './format';
@@ -117,6 +117,9 @@ const util = {
     Promise.prototype.then.call(promise, undefined, () => {});
   },
   promisify,
+  setTraceSigInt(): never {
+    throw notProvided('util.setTraceSigInt');
+  },
   stripVTControlCharacters: (text: string) => loadInspector().stripVTControlCharacters(text),
   toUSVString: (value: unknown) => `${value}`.toWellFormed(),
   types,

@@ -49,8 +49,9 @@ test("a stream's failure is not the logger's", async () => {
 });
 
 test('a diagnostics channel sees what is logged', () => {
-  const seen = [];
-  require('node:diagnostics_channel').subscribe('console.info', (values) => seen.push(values));
-  printed(({ info, log }) => [info('a', 1), log('b')]);
-  assert.deepEqual(seen, [['a', 1]]);
+  const { stdout } = runSelf([
+    '-e',
+    `diagnostics_channel.subscribe('console.info', (values) => console.log('seen', ...values)); console.info('a')`,
+  ]);
+  assert.equal(stdout, 'seen a\na\n');
 });

@@ -196,9 +196,14 @@ test('the server is asked for an OCSP response, and keys are logged', () =>
 test('TLS 1.2 renegotiates and goes on', () =>
   serving({ maxVersion: 'TLSv1.2' }, async (connect) => {
     const socket = connect();
-    await once(socket, 'secureConnect');
     const answer = socket.toArray();
-    await new Promise((resolve) => socket.renegotiate({}, resolve));
+    const before = await new Promise((resolve) => {
+      socket.once('secureConnect', () => {
+        const finished = socket.getFinished();
+        socket.renegotiate({}, () => resolve(finished));
+      });
+    });
+    assert.notDeepEqual(socket.getFinished(), before);
     socket.end('after');
     assert.equal(String(await answer), 'after');
   }));

@@ -24,7 +24,10 @@ test('however a TLS socket comes to be connected, it begins with a handshake', a
   const socket = tls.connect(address).removeAllListeners('connect');
   assert.equal(await firstByte(socket), HANDSHAKE_RECORD);
   assert.equal(await firstByte(socket.connect(address)), HANDSHAKE_RECORD);
-  assert.equal(await firstByte(new tls.TLSSocket(new net.Socket()).connect(address)), HANDSHAKE_RECORD);
+  assert.equal(
+    await firstByte(new tls.TLSSocket(new net.Socket()).connect(address)),
+    HANDSHAKE_RECORD,
+  );
   server.close();
 });
 
