@@ -72,6 +72,7 @@ export function timeOperation(
 export function lookup(hostname: unknown, given?: unknown, last?: unknown): object {
   if (hostname) checkHostname(hostname, 'hostname');
   const callback = typeof given === 'function' ? given : last;
+  if (typeof given === 'number') checkFunction(callback, 'callback');
   const { family, hints, all, order } = readOptions(
     typeof given === 'function' ? undefined : given,
   );

@@ -47,7 +47,7 @@ export const headerName = (text: unknown, label = 'Header name'): HeaderName =>
 export const keyOf = (text: string): string =>
   remembered.get(text)?.key ?? (isToken(text) ? learnName(text, '').key : text.toLowerCase());
 
-export function checkHeaderValue(name: unknown, value: unknown, strictness: number): void {
+export function checkHeaderValue(name: unknown, value: unknown, strictness = 0): void {
   if (typeof value === 'number') return;
   if (value === undefined) {
     throw typeError(

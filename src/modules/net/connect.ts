@@ -9,7 +9,7 @@ import {
   checkString,
 } from '#internal/arguments';
 import {
-  codedError,
+  codedError, inspectValue,
   invalidArgType,
   invalidArgValue,
   missingArgs,
@@ -57,7 +57,7 @@ export function checkAttemptTimeout(milliseconds: unknown, name: string): number
 }
 
 const invalidIp = (text: unknown): Error =>
-  typeError('ERR_INVALID_IP_ADDRESS', `Invalid IP address: ${text}`);
+  typeError('ERR_INVALID_IP_ADDRESS', `Invalid IP address: ${typeof text === 'object' ? inspectValue(text) : text}`);
 
 /** One call of `connect`. It lapses when the socket is destroyed, or is given another handle. */
 class Dialler {
