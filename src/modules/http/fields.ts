@@ -13,6 +13,11 @@ const SINGLE = new Set(
   server user-agent`.split(/\s+/),
 );
 
+// For each known name, the last unpacking that met it. Asking the object itself is far slower.
+const lastMet = new Float64Array(KNOWN_NAMES.length);
+const SET_COOKIE = KNOWN_NAMES.indexOf('set-cookie');
+let unpackings = 0;
+
 const nameLength = (packed: string, at: number): number =>
   packed.charCodeAt(at + 1) | (packed.charCodeAt(at + 2) << 8);
 const valueLength = (packed: string, at: number): number =>
@@ -31,12 +36,16 @@ export function addField(headers: Headers, key: string, value: string, joinsAll:
 
 export function unpackMerged(packed: string, joinsAll: boolean): Headers {
   const headers: Headers = {};
+  const turn = ++unpackings;
   for (let at = 0; at < packed.length; ) {
     const id = packed.charCodeAt(at);
     const valueAt = at + PREFIX + nameLength(packed, at);
     const key = id > 0 ? KNOWN_NAMES[id] : packed.slice(at + PREFIX, valueAt).toLowerCase();
     at = valueAt + valueLength(packed, at);
-    addField(headers, key, packed.slice(valueAt, at), joinsAll);
+    const value = packed.slice(valueAt, at);
+    if (id > 0 && id !== SET_COOKIE && lastMet[id] !== turn) headers[key] = value;
+    else addField(headers, key, value, joinsAll);
+    lastMet[id] = turn;
   }
   return headers;
 }

@@ -1,16 +1,16 @@
 // How an outgoing message's body is framed, held back while corked, and put on the wire.
 import { gather } from '#binding/net';
-import { encodingId, LATIN1, UTF8 } from '#buffer/encodings';
+import { LATIN1, UTF8 } from '#buffer/encodings';
 import { Buffer } from '#buffer/index';
 import { plainError } from '#internal/errors';
 import { nextTick } from '#internal/ticks';
+import { type Chunk, type Encoding, idOf, sendable } from '#net/chunks';
 import type { Done } from '#net/socket';
 import { streamDestroyed } from '#stream/errors';
 import type { MessageSink, OutgoingMessage } from './outgoing';
 import { FOLLOWS_BODY_ENCODING } from './outgoing_headers';
 
-export type Chunk = string | Uint8Array;
-type Encoding = string | null | undefined;
+export type { Chunk };
 
 export interface Write {
   data: Chunk;
@@ -46,14 +46,6 @@ export const sizeOf = (chunk: Chunk, encoding?: Encoding): number =>
   typeof chunk === 'string' ? Buffer.byteLength(chunk, encoding as string) : chunk.byteLength;
 
 const sizeLine = (size: number): string => `${size.toString(16)}\r\n`;
-const idOf = (chunk: Chunk, encoding: Encoding) =>
-  typeof chunk === 'string' ? encodingId(encoding) : undefined;
-
-/** A chunk in one of the two encodings that the native side writes by itself. */
-const sendable = (chunk: Chunk, id: number | undefined, encoding: Encoding): Chunk =>
-  typeof chunk === 'string' && id !== UTF8 && id !== LATIN1
-    ? Buffer.from(chunk, encoding as string)
-    : chunk;
 
 const sharesUtf8 = (message: OutgoingMessage, id: number | undefined): boolean =>
   id === UTF8 && (message[kProgress] & FOLLOWS_BODY_ENCODING) !== 0;

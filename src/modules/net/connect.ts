@@ -9,7 +9,8 @@ import {
   checkString,
 } from '#internal/arguments';
 import {
-  codedError, inspectValue,
+  codedError,
+  inspectValue,
   invalidArgType,
   invalidArgValue,
   missingArgs,
@@ -57,7 +58,10 @@ export function checkAttemptTimeout(milliseconds: unknown, name: string): number
 }
 
 const invalidIp = (text: unknown): Error =>
-  typeError('ERR_INVALID_IP_ADDRESS', `Invalid IP address: ${typeof text === 'object' ? inspectValue(text) : text}`);
+  typeError(
+    'ERR_INVALID_IP_ADDRESS',
+    `Invalid IP address: ${typeof text === 'object' ? inspectValue(text) : text}`,
+  );
 
 /** One call of `connect`. It lapses when the socket is destroyed, or is given another handle. */
 class Dialler {

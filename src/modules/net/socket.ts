@@ -1,6 +1,6 @@
 // net.Socket: a Duplex over a native channel. connect.ts gets it connected.
 import * as binding from '#binding/net';
-import { encodingId, LATIN1, UTF8 } from '#buffer/encodings';
+import { LATIN1 } from '#buffer/encodings';
 import { Buffer } from '#buffer/index';
 import { checkFunction, checkInt32, checkNumber } from '#internal/arguments';
 import { callableClass } from '#internal/callable_class';
@@ -11,6 +11,7 @@ import { Duplex } from '#stream/duplex';
 import { clearTimeout, LONGEST_DELAY, setUnrefTimeout, type Timeout } from '#timers/index';
 import type { AddressInfo } from './addresses';
 import type { BoundSocket } from './bound_socket';
+import { type Chunk, idOf, sendable } from './chunks';
 import {
   CONNECTED,
   DATA,
@@ -24,7 +25,6 @@ import {
 import type { Server } from './server';
 
 export type Done = (error?: Error | null) => void;
-type Chunk = string | Uint8Array;
 
 export interface SocketOptions {
   fd?: number;
@@ -139,12 +139,6 @@ function receiveInPlace(socket: Socket, bytes: Uint8Array): boolean {
   socket._handle?.setReadLimit(onread.buffer.byteLength);
   return wantsMore;
 }
-
-/** A chunk in one of the two encodings that the native side writes by itself. */
-const sendable = (chunk: Chunk, id: number | undefined, encoding: string): Chunk =>
-  typeof chunk === 'string' && id !== UTF8 && id !== LATIN1 ? Buffer.from(chunk, encoding) : chunk;
-const idOf = (chunk: Chunk, encoding: string) =>
-  typeof chunk === 'string' ? encodingId(encoding) : undefined;
 
 function send(socket: Socket, chunk: Chunk, encoding: string, done: Done): void {
   const id = idOf(chunk, encoding);

@@ -199,7 +199,7 @@ std::optional<Fault> Parser::scan_stand_in(std::string_view line) {
   if (role == Role::kTransferEncoding && ends_chunked_) {
     // Some proxies repeat it in a response, to no effect.
     scanned_ = line;
-    if (!on_field({0, role, name, *verdict->value})) outcome = Outcome::kRefused;
+    if (!on_field({encoding_id_, role, name, *verdict->value})) outcome = Outcome::kRefused;
   } else {
     scanned_ = verdict->line.append("x");  // The byte that rules out a fold.
     std::string_view rest = scanned_;
@@ -286,6 +286,7 @@ bool Parser::on_field(const Scanner::Field& field) {
       break;
     case Role::kTransferEncoding:
       head_.flags |= Head::kHasEncoding;
+      encoding_id_ = field.id;
       ends_chunked_ = equals_ignoring_case(last_of_list(value), "chunked");
       break;
     case Role::kUpgrade:

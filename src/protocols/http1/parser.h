@@ -106,6 +106,7 @@ class Parser final : private Scanner::Sink, Pinned {
   bool skips_body_ = false;
   bool follows_chunk_ = false;
   bool ends_chunked_ = false;
+  uint8_t encoding_id_ = 0;
   Head head_;
   uint32_t target_size_ = 0;
   uint32_t field_count_ = 0;
