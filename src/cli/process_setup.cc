@@ -39,7 +39,7 @@ void raise_descriptor_limit() {
 // The collector frees buffers in bursts. If each burst went back to the kernel, faulting the pages
 // in again would take a third of the time of a large upload.
 void keep_freed_buffers() {
-  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
 }
 

@@ -2,10 +2,10 @@
 #include <brotli/encode.h>
 #include <zlib.h>
 #include <zstd.h>
-#include <zstd_errors.h>
 
 #include "engine/binding.h"
 #include "modules/zlib/codec.h"
+#include "modules/zlib/zstd_errors.h"
 
 namespace spindle {
 namespace {
@@ -155,34 +155,7 @@ constexpr js::Member kMembers[] = {
     NAMED(ZSTD_c_overlapLog),
     NAMED(ZSTD_d_windowLogMax),
     NAMED(ZSTD_CLEVEL_DEFAULT),
-    NAMED(ZSTD_error_no_error),
-    NAMED(ZSTD_error_GENERIC),
-    NAMED(ZSTD_error_prefix_unknown),
-    NAMED(ZSTD_error_version_unsupported),
-    NAMED(ZSTD_error_frameParameter_unsupported),
-    NAMED(ZSTD_error_frameParameter_windowTooLarge),
-    NAMED(ZSTD_error_corruption_detected),
-    NAMED(ZSTD_error_checksum_wrong),
-    NAMED(ZSTD_error_literals_headerWrong),
-    NAMED(ZSTD_error_dictionary_corrupted),
-    NAMED(ZSTD_error_dictionary_wrong),
-    NAMED(ZSTD_error_dictionaryCreation_failed),
-    NAMED(ZSTD_error_parameter_unsupported),
-    NAMED(ZSTD_error_parameter_combination_unsupported),
-    NAMED(ZSTD_error_parameter_outOfBound),
-    NAMED(ZSTD_error_tableLog_tooLarge),
-    NAMED(ZSTD_error_maxSymbolValue_tooLarge),
-    NAMED(ZSTD_error_maxSymbolValue_tooSmall),
-    NAMED(ZSTD_error_stabilityCondition_notRespected),
-    NAMED(ZSTD_error_stage_wrong),
-    NAMED(ZSTD_error_init_missing),
-    NAMED(ZSTD_error_memory_allocation),
-    NAMED(ZSTD_error_workSpace_tooSmall),
-    NAMED(ZSTD_error_dstSize_tooSmall),
-    NAMED(ZSTD_error_srcSize_wrong),
-    NAMED(ZSTD_error_dstBuffer_null),
-    NAMED(ZSTD_error_noForwardProgress_destFull),
-    NAMED(ZSTD_error_noForwardProgress_inputEmpty),
+    SPINDLE_ZSTD_ERRORS(NAMED),
 };
 
 }  // namespace

@@ -1,9 +1,9 @@
 #include <zstd.h>
-#include <zstd_errors.h>
 
 #include <algorithm>
 
 #include "modules/zlib/codec.h"
+#include "modules/zlib/zstd_errors.h"
 
 namespace spindle {
 namespace {
@@ -11,34 +11,7 @@ namespace {
 #define NAMED(code) {code, #code}
 
 constexpr std::pair<ZSTD_ErrorCode, std::string_view> kErrorNames[] = {
-    NAMED(ZSTD_error_no_error),
-    NAMED(ZSTD_error_GENERIC),
-    NAMED(ZSTD_error_prefix_unknown),
-    NAMED(ZSTD_error_version_unsupported),
-    NAMED(ZSTD_error_frameParameter_unsupported),
-    NAMED(ZSTD_error_frameParameter_windowTooLarge),
-    NAMED(ZSTD_error_corruption_detected),
-    NAMED(ZSTD_error_checksum_wrong),
-    NAMED(ZSTD_error_literals_headerWrong),
-    NAMED(ZSTD_error_dictionary_corrupted),
-    NAMED(ZSTD_error_dictionary_wrong),
-    NAMED(ZSTD_error_dictionaryCreation_failed),
-    NAMED(ZSTD_error_parameter_unsupported),
-    NAMED(ZSTD_error_parameter_combination_unsupported),
-    NAMED(ZSTD_error_parameter_outOfBound),
-    NAMED(ZSTD_error_tableLog_tooLarge),
-    NAMED(ZSTD_error_maxSymbolValue_tooLarge),
-    NAMED(ZSTD_error_maxSymbolValue_tooSmall),
-    NAMED(ZSTD_error_stabilityCondition_notRespected),
-    NAMED(ZSTD_error_stage_wrong),
-    NAMED(ZSTD_error_init_missing),
-    NAMED(ZSTD_error_memory_allocation),
-    NAMED(ZSTD_error_workSpace_tooSmall),
-    NAMED(ZSTD_error_dstSize_tooSmall),
-    NAMED(ZSTD_error_srcSize_wrong),
-    NAMED(ZSTD_error_dstBuffer_null),
-    NAMED(ZSTD_error_noForwardProgress_destFull),
-    NAMED(ZSTD_error_noForwardProgress_inputEmpty),
+    SPINDLE_ZSTD_ERRORS(NAMED),
 };
 
 std::unexpected<Error> failure(size_t outcome) {
