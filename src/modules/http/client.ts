@@ -7,7 +7,7 @@ import { callableClass } from '#internal/callable_class';
 import { invalidArgType, typeError } from '#internal/errors';
 import { nextTick } from '#internal/ticks';
 import net from '#net/index';
-import { checkTimeout } from '#net/socket';
+import { checkTimeout } from '#net/socket_state';
 import { isObserved, now } from '#perf_hooks/entries';
 import { type Agent, agents, kProxy, merge, type OnSocket } from './agent';
 import { beginExchange, listenForTimeout } from './client_exchange';

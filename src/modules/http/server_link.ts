@@ -1,5 +1,6 @@
 // The transport under a server's connection. It begins as a bare native stream where it can, and
 // makes a net.Socket only when a script asks for one or something out of the ordinary happens.
+import { type AsyncFrame, currentFrame, runInFrame } from '#internal/async_frame';
 import { plainError } from '#internal/errors';
 import { END, IDLE, kOnEvent, type StreamHandle } from '#net/handle';
 import { socketFor } from '#net/server';
@@ -60,6 +61,7 @@ const prependSharing = sharingBytes(prependListener);
 export abstract class ServerLink {
   declare server: Server;
   declare parser: Parser;
+  declare frame: AsyncFrame;
   /** Null if the bytes come by way of the socket. */
   declare handle: StreamHandle | null;
   declare madeSocket: HttpSocket | null;
@@ -72,6 +74,7 @@ export abstract class ServerLink {
   constructor(server: Server) {
     this.server = server;
     this.parser = createParser(true, server);
+    this.frame = currentFrame();
     this.handle = null;
     this.madeSocket = null;
     this.timeout = this.nativeTimeout = 0;
@@ -121,7 +124,12 @@ export abstract class ServerLink {
   }
 
   makeSocket(): HttpSocket {
-    const socket: HttpSocket = socketFor(this.server, this.handle as StreamHandle, true);
+    // Its events must not carry the async context of whichever request first asked for it.
+    const socket: HttpSocket = runInFrame(this.frame, socketFor, undefined, [
+      this.server,
+      this.handle,
+      true,
+    ]);
     if (this.isClosed) {
       this.madeSocket = socket;
       socket._server = null;

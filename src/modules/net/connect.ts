@@ -24,7 +24,8 @@ import { isObserved, now, publishEntry } from '#perf_hooks/entries';
 import { clearTimeout, setTimeout, type Timeout } from '#timers/index';
 import { checkPort, isIP, normalizeArgs } from './addresses';
 import type { StreamHandle } from './handle';
-import { applyOptions, attachHandle, kState, type Socket } from './socket';
+import type { Socket } from './socket';
+import { applyOptions, attachHandle, kState } from './socket_state';
 
 export interface ConnectOptions {
   path?: string | null;

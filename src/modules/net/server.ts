@@ -10,7 +10,8 @@ import { getDefaultHighWaterMark } from '#stream/state';
 import { type AddressInfo, checkPort, isIP, isPath, normalizeArgs } from './addresses';
 import type { ListenerHandle, StreamHandle } from './handle';
 import { bindDescriptor, type ListenRequest, listenHook } from './listen';
-import { kState, Socket, type SocketState } from './socket';
+import { Socket } from './socket';
+import { kState, type SocketState } from './socket_state';
 
 export interface ServerOptions {
   allowHalfOpen?: boolean;

@@ -4,13 +4,12 @@ import { LATIN1 } from '#buffer/encodings';
 import { Buffer } from '#buffer/index';
 import { checkFunction, checkInt32, checkNumber } from '#internal/arguments';
 import { callableClass } from '#internal/callable_class';
-import { invalidArgValue, outOfRange, plainError, typeError } from '#internal/errors';
+import { invalidArgValue, plainError, typeError } from '#internal/errors';
 import { systemError } from '#internal/system_errors';
 import { nextTick } from '#internal/ticks';
 import { Duplex } from '#stream/duplex';
-import { clearTimeout, LONGEST_DELAY, setUnrefTimeout, type Timeout } from '#timers/index';
+import { clearTimeout, setUnrefTimeout } from '#timers/index';
 import type { AddressInfo } from './addresses';
-import type { BoundSocket } from './bound_socket';
 import { type Chunk, idOf, sendable } from './chunks';
 import {
   CONNECTED,
@@ -23,97 +22,20 @@ import {
   type StreamHandle,
 } from './handle';
 import type { Server } from './server';
+import {
+  attachHandle,
+  checkTimeout,
+  kState,
+  readOptions,
+  type SocketOptions,
+  SocketState,
+  socketClosed,
+  wholeSeconds,
+} from './socket_state';
+
+export { kState, type SocketOptions };
 
 export type Done = (error?: Error | null) => void;
-
-export interface SocketOptions {
-  fd?: number;
-  /** A stream that is open already, or a bound socket to connect from. */
-  handle?: StreamHandle | BoundSocket;
-  allowHalfOpen?: boolean;
-  readable?: boolean;
-  writable?: boolean;
-  pauseOnCreate?: boolean;
-  manualStart?: boolean;
-  noDelay?: boolean;
-  keepAlive?: boolean;
-  keepAliveInitialDelay?: number;
-  typeOfService?: number;
-  blockList?: unknown;
-  onread?: { buffer: Uint8Array | (() => Uint8Array); callback: AnyFunction };
-  [other: string]: unknown;
-}
-
-export const kState: unique symbol = Symbol('kSocketState');
-
-/** What a socket keeps to itself and its collaborators. */
-export class SocketState {
-  /** Set while a protocol reads the stream natively: it is told whether the script wants data. */
-  nativeReader: { setPaused(paused: boolean): void } | undefined = undefined;
-  isReading = false;
-  /** While it waits in a pool, any bytes that come end it. */
-  expectsSilence = false;
-  /** As TLS does on Node, so that writes made in one tick share a record. */
-  completesWritesLater = false;
-  onFlushed: Done | undefined = undefined;
-  onShutDown: Done | undefined = undefined;
-  onConnected: Done | undefined = undefined;
-  /** The bytes of a write that waits for the connection. */
-  unsent = 0;
-  /** The counts of a handle that has been closed. */
-  bytesRead = 0;
-  bytesWritten = 0;
-  noDelay = false;
-  keepAlive: [delay: number, interval?: number, probes?: number] | undefined = undefined;
-  typeOfService: number | undefined = undefined;
-  isReferenced = true;
-  resets = false;
-  peer: AddressInfo | undefined = undefined;
-  local: Partial<AddressInfo> | undefined = undefined;
-  /** Stands in for the native idle timer while there is no handle. */
-  timer: Timeout | undefined = undefined;
-  bound: { fd: number; path?: string } | undefined = undefined;
-  blockList: { check(address: string, family: string): boolean } | undefined = undefined;
-  onread: { next: () => Uint8Array; buffer: Uint8Array; callback: AnyFunction } | undefined =
-    undefined;
-}
-
-export const socketClosed = (): Error => plainError('ERR_SOCKET_CLOSED', 'Socket is closed');
-const wholeSeconds = (milliseconds: unknown): number => ~~((milliseconds as number) / 1000);
-
-export function checkTimeout(milliseconds: unknown, name: string): number {
-  checkNumber(milliseconds, name);
-  if (milliseconds < 0 || !Number.isFinite(milliseconds)) {
-    throw outOfRange(name, 'a non-negative finite number', milliseconds);
-  }
-  if (milliseconds <= LONGEST_DELAY) return milliseconds;
-  process.emitWarning(
-    `${milliseconds} does not fit into a 32-bit signed integer.\n` +
-      `Timer duration was truncated to ${LONGEST_DELAY}.`,
-    'TimeoutOverflowWarning',
-  );
-  return LONGEST_DELAY;
-}
-
-/** Makes `handle` the socket's own, and carries the socket's timeout and reference over to it. */
-export function attachHandle(socket: Socket, handle: StreamHandle): void {
-  const state = socket[kState];
-  socket._handle = handle;
-  state.isReading = false;
-  handle.setOwner(socket);
-  if (!state.isReferenced) handle.setReferenced(false);
-  if (state.onread) handle.setReadLimit(state.onread.buffer.byteLength);
-  clearTimeout(state.timer);
-  if (socket.timeout) handle.setTimeout(socket.timeout);
-}
-
-/** Sets the options that were asked for before there was a descriptor. */
-export function applyOptions(socket: Socket, handle: StreamHandle): void {
-  const { noDelay, keepAlive, typeOfService } = socket[kState];
-  if (noDelay) handle.setNoDelay(true);
-  if (keepAlive) handle.setKeepAlive(true, ...keepAlive);
-  if (typeOfService !== undefined) binding.setTypeOfService(handle.descriptor(), typeOfService);
-}
 
 function setReading(socket: Socket, reading: boolean): void {
   const state = socket[kState];
@@ -464,22 +386,6 @@ class SocketMembers extends Duplex {
 }
 
 export type Socket = SocketMembers;
-
-function readOptions(state: SocketState, options: SocketOptions): void {
-  const { keepAliveInitialDelay: delay, typeOfService, blockList, onread } = options;
-  if (delay !== undefined) checkNumber(delay, 'options.keepAliveInitialDelay');
-  if (options.keepAlive) state.keepAlive = [Math.max(wholeSeconds(delay), 0)];
-  state.noDelay = Boolean(options.noDelay);
-  if (typeOfService !== undefined) checkInt32(typeOfService, 'options.typeOfService', 0, 255);
-  state.typeOfService = typeOfService;
-  if (blockList) state.blockList = require('#net/block_list').checkBlockList(blockList);
-  const given = onread?.buffer;
-  if (typeof onread?.callback !== 'function') return;
-  if (typeof given !== 'function' && !(given instanceof Uint8Array)) return;
-  const next = typeof given === 'function' ? given : () => given;
-  const buffer = next();
-  if (buffer instanceof Uint8Array) state.onread = { next, buffer, callback: onread.callback };
-}
 
 function openDescriptor(fd: unknown): StreamHandle {
   checkInt32(fd, 'fd', 0);

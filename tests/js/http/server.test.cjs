@@ -141,6 +141,18 @@ test('a store does not pass from one request on a connection to the next', () =>
   });
 });
 
+test("a socket's events do not carry the store of the request that first used it", () =>
+  withServer({}, undefined, async (port, server) => {
+    const storage = new AsyncLocalStorage();
+    const client = net.connect(port, '127.0.0.1');
+    client.write(get('/'));
+    const [req] = await once(server, 'request');
+    const socket = storage.run('first', () => req.socket);
+    const seen = new Promise((resolve) => socket.on('close', () => resolve(storage.getStore())));
+    client.destroy();
+    assert.equal(await seen, undefined);
+  }));
+
 test('a client that leaves aborts its request and closes its response', () =>
   withServer({}, undefined, async (port, server) => {
     const client = net.connect(port, '127.0.0.1');
