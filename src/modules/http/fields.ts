@@ -1,5 +1,6 @@
 // Turns fields as the parser packs them (`Parser::fields`) into the objects that scripts read.
 import { knownNames } from '#binding/http';
+import { asKey } from '#internal/interned';
 
 export type Headers = Record<string, string | string[] | undefined>;
 
@@ -40,7 +41,7 @@ export function unpackMerged(packed: string, joinsAll: boolean): Headers {
   for (let at = 0; at < packed.length; ) {
     const id = packed.charCodeAt(at);
     const valueAt = at + PREFIX + nameLength(packed, at);
-    const key = id > 0 ? KNOWN_NAMES[id] : packed.slice(at + PREFIX, valueAt).toLowerCase();
+    const key = id > 0 ? KNOWN_NAMES[id] : asKey(packed.slice(at + PREFIX, valueAt).toLowerCase());
     at = valueAt + valueLength(packed, at);
     const value = packed.slice(valueAt, at);
     if (id > 0 && id !== SET_COOKIE && lastMet[id] !== turn) headers[key] = value;

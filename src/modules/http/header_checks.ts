@@ -1,20 +1,20 @@
 import { isFieldValue, isToken } from '#binding/http';
 import { plainError, typeError } from '#internal/errors';
+import { interned } from '#internal/interned';
 
 /** A header's name as it was spelt, with the forms of it that sending needs. */
 export interface HeaderName {
   text: string;
   key: string;
   prefix: string;
+  /** The last short value that passed the strict check, since most headers repeat theirs. */
+  goodValue: string;
 }
 
 // Names may come from peers, so the memory of them is bounded.
 const MOST_REMEMBERED = 1024;
 const LONGEST_REMEMBERED = 64;
 const remembered = new Map<unknown, HeaderName>();
-
-/** The engine's one copy of the string, which compares with others by identity. */
-const interned = (text: string): string => Object.keys({ [text]: 0 })[0];
 
 export const isHttpToken = (text: unknown): boolean => isToken(`${text}`);
 export const hasInvalidChar = (value: unknown, strictness = 0): boolean =>
@@ -34,7 +34,12 @@ export const connectionReset = (message: string): Error =>
 
 function learnName(text: unknown, label: string): HeaderName {
   if (typeof text !== 'string' || !isToken(text)) throw invalidToken(label, text);
-  const name = { text, key: interned(text.toLowerCase()), prefix: interned(`${text}: `) };
+  const name = {
+    text,
+    key: interned(text.toLowerCase()),
+    prefix: interned(`${text}: `),
+    goodValue: '',
+  };
   if (remembered.size === MOST_REMEMBERED) remembered.clear();
   if (text.length <= LONGEST_REMEMBERED) remembered.set(interned(text), name);
   return name;
@@ -47,7 +52,7 @@ export const headerName = (text: unknown, label = 'Header name'): HeaderName =>
 export const keyOf = (text: string): string =>
   remembered.get(text)?.key ?? (isToken(text) ? learnName(text, '').key : text.toLowerCase());
 
-export function checkHeaderValue(name: unknown, value: unknown, strictness = 0): void {
+function checkHeaderValue(name: unknown, value: unknown, strictness = 0): void {
   if (typeof value === 'number') return;
   if (value === undefined) {
     throw typeError(
@@ -56,6 +61,13 @@ export function checkHeaderValue(name: unknown, value: unknown, strictness = 0):
     );
   }
   if (!isFieldValue(`${value}`, strictness)) throw invalidChar('header content', name);
+}
+
+export function checkValueFor(name: HeaderName, value: unknown, strictness = 0): void {
+  if (value === name.goodValue) return;
+  checkHeaderValue(name.text, value, strictness);
+  if (strictness === 0 && typeof value === 'string' && value.length <= LONGEST_REMEMBERED)
+    name.goodValue = value;
 }
 
 export function validateHeaderName(name: unknown, label?: string): void {

@@ -2,7 +2,7 @@
 import { completeHead, headFlags } from '#binding/http';
 import { checkString } from '#internal/arguments';
 import { invalidArgType, invalidArgValue, plainError } from '#internal/errors';
-import { checkHeaderValue, type HeaderName, headerName, headersSent, keyOf } from './header_checks';
+import { checkValueFor, type HeaderName, headerName, headersSent, keyOf } from './header_checks';
 import type { OutgoingMessage } from './outgoing';
 
 /** Each `HeaderName` is followed by its value. */
@@ -59,7 +59,7 @@ export const headerMethods = {
   setHeader(this: OutgoingMessage, text: string, value: unknown): OutgoingMessage {
     if (this._header) throw headersSent('set');
     const name = headerName(text);
-    checkHeaderValue(text, value, this[kStrictness]);
+    checkValueFor(name, value, this[kStrictness]);
     const list = this[kHeaders];
     if (!list) {
       this[kHeaders] = [name, value];
@@ -95,8 +95,9 @@ export const headerMethods = {
   appendHeader(this: OutgoingMessage, text: string, value: unknown): OutgoingMessage {
     if (this._header) throw headersSent('append');
     const list = this[kHeaders] ?? [];
-    const at = indexOf(list, headerName(text).key);
-    checkHeaderValue(text, value, this[kStrictness]);
+    const name = headerName(text);
+    const at = indexOf(list, name.key);
+    checkValueFor(name, value, this[kStrictness]);
     if (at < 0) return this.setHeader(text, value);
     list[at + 1] = [list[at + 1], value].flat();
     return this;
@@ -146,7 +147,7 @@ export const headerMethods = {
 export function linesFor(message: OutgoingMessage, name: HeaderName, value: unknown): string {
   if (!Array.isArray(value)) {
     const text = value === undefined || typeof value === 'number' ? value : `${value}`;
-    checkHeaderValue(name.text, text, message[kStrictness]);
+    checkValueFor(name, text, message[kStrictness]);
     return `${name.prefix}${text}\r\n`;
   }
   const isJoined =

@@ -2,6 +2,7 @@ import { channel } from '#diagnostics_channel/index';
 import { checkInteger, checkObject } from '#internal/arguments';
 import { callableClass } from '#internal/callable_class';
 import { invalidArgValue, plainError, rangeError } from '#internal/errors';
+import { interned } from '#internal/interned';
 import type { Done } from '#net/socket';
 import { hasInvalidChar, headersSent, invalidChar } from './header_checks';
 import type { IncomingMessage } from './incoming';
@@ -38,7 +39,7 @@ function statusLine(status: number, reason: unknown): string {
   const text = `${reason}`;
   if (hasInvalidChar(text)) throw invalidChar('statusMessage');
   lastReasons[status] = text;
-  lastLines[status] = Object.keys({ [`HTTP/1.1 ${status} ${text}\r\n`]: 0 })[0];
+  lastLines[status] = interned(`HTTP/1.1 ${status} ${text}\r\n`);
   return lastLines[status];
 }
 

@@ -1,4 +1,5 @@
 // node:querystring. Splitting stays here: a slice costs less than a string made in C++.
+import { asKey } from '#internal/interned';
 import { decodeBytes, decodeText } from '#binding/url';
 import { Buffer } from '#buffer/index';
 import { codedError } from '#internal/errors';
@@ -105,7 +106,7 @@ function parse(
     if (split < start) split = query.indexOf(within, start);
     if (split < 0) split = query.length;
     const hasValue = split + within.length <= end;
-    const key = decode(query.slice(start, hasValue ? split : end));
+    const key = asKey(`${decode(query.slice(start, hasValue ? split : end))}`);
     const value = hasValue ? decode(query.slice(split + within.length, end)) : '';
     const earlier = result[key];
     if (earlier === undefined) result[key] = value;
