@@ -9,8 +9,6 @@
 namespace spindle::monitor {
 namespace {
 
-constexpr Export kWatchLargeParses{"#monitor/large_json", "watchLargeParses"};
-
 // An interrupt is served within microseconds of JavaScript. One that takes longer was waiting for
 // a built-in to return.
 constexpr Nanos kPromptInterrupt = 2 * kMillisecond;
@@ -59,9 +57,6 @@ void Agent::count_server(int change) {
   probe_->servers.add(change);
   if (probe_->has_listened.get()) return;
   realm_.loop().before_poll([this] {
-    if (probe_->has_listened.get()) return;
-    const v8::HandleScope handles(realm_.isolate());
-    realm_.enter(kWatchLargeParses);
     probe_->has_listened.set(true);
     Monitor::wake();
   });
@@ -94,15 +89,13 @@ void Agent::answer_interrupt() {
 // Gives the sample that the watchdog wants, if it still is the callback that it asked about.
 void Agent::answer(bool in_blocking_call, bool is_late) {
   const uint64_t beat = probe_->heartbeat->beats();
-  if (probe_->wanted_beat_.load(std::memory_order_relaxed) != beat || is_sampling_) return;
+  if (probe_->wanted_beat_.load(std::memory_order_relaxed) != beat) return;
   if (probe_->wanted_beat_.exchange(0) != beat) return;
-  is_sampling_ = true;  // Sampling allocates, and so may collect.
   Sample sample = take_sample(realm_);
   sample.in_blocking_call = in_blocking_call;
   sample.is_late = is_late;
   follow_queues(sample);
   sample.queue_advanced &= std::exchange(last_sampled_beat_, beat) == beat;
-  is_sampling_ = false;
   const std::scoped_lock guard(probe_->mutex_);
   probe_->sample_ = std::move(sample);
 }
@@ -129,18 +122,15 @@ void Agent::follow_queues(Sample& sample) {
   }
 }
 
-// A collection is the one moment inside a built-in such as JSON.parse at which V8 lets us look.
+// No sample may be taken here: V8 aborts on reading an optimised frame that is in an allocation.
 void Agent::on_collected(v8::GCType kind) {
   const Nanos since = probe_->collecting_since_.get();
   probe_->collecting_since_.set(0);
   if (since != 0) probe_->collections[index_of(kind)].record(monotonic_now() - since);
-  if (realm_.is_stopping() || index_of(kind) > 1) return;
-  if (kind == v8::kGCTypeMarkSweepCompact) {
-    publish_heap();
-    const std::scoped_lock guard(probe_->mutex_);
-    probe_->heap_.retained = probe_->heap_.used;
-  }
-  answer(probe_->in_blocking_call_, false);
+  if (realm_.is_stopping() || kind != v8::kGCTypeMarkSweepCompact) return;
+  publish_heap();
+  const std::scoped_lock guard(probe_->mutex_);
+  probe_->heap_.retained = probe_->heap_.used;
 }
 
 void Agent::publish_heap() {

@@ -38,7 +38,6 @@ class Agent final : private BlockingCall::Observer, Pinned {
   std::shared_ptr<Probe> probe_;
   Nanos sampling_debt_ = 0;
   bool has_noted_caller_ = false;
-  bool is_sampling_ = false;
   // For noticing that ticks or microtasks are taking turns.
   int last_tick_position_ = -1;
   bool marker_has_run_ = false;

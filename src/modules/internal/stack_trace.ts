@@ -17,6 +17,7 @@ export function ErrorPrepareStackTrace(error: Error, sites: CallSite[]): string 
   let index = 0;
   while (coded && ERROR_FACTORY.test(sites[index]?.getFileName() ?? '')) index++;
   for (; index < sites.length; index++) {
+    if (sites[index].getFileName() === 'node:monitor/large_json') continue;
     text += `\n    at ${describeSite(sites[index])}`;
   }
   return text;

@@ -6,11 +6,8 @@ namespace {
 
 void count_server(Realm& realm, int change) { monitor::Agent::of(realm).count_server(change); }
 
-js::Value call_with(Realm& realm, v8::Local<v8::Function> function, js::Value first,
-                    js::Value second) {
-  std::array arguments{first, second};
-  return function->Call(realm.context(), function, arguments.size(), arguments.data())
-      .FromMaybe(js::Value());
+js::Value call_with(Realm& realm, v8::Local<v8::Function> function, js::Value argument) {
+  return function->Call(realm.context(), v8::Undefined(realm.isolate()), 1, &argument).FromMaybe(js::Value());
 }
 
 constexpr js::Member kMembers[] = {

@@ -2,6 +2,7 @@
 // depend on the process, the clock or the environment, or keep native state.
 import '#buffer/index';
 import '#internal/system_errors';
+import '#monitor/large_json';
 import { ErrorPrepareStackTrace } from '#internal/stack_trace';
 import { queueMicrotask } from '#internal/ticks';
 import timers from '#timers/index';

@@ -1,8 +1,10 @@
 // `postMessageToThread`. A thread can be reached for as long as it listens for 'workerMessage'.
 import * as binding from '#binding/port';
+import { isStarting } from '#binding/worker';
 import { checkNumber } from '#internal/arguments';
 import { plainError } from '#internal/errors';
 import { setTimeout } from '#timers/index';
+import { setTimeout as sleep } from '#timers/promises';
 import { identity } from './identity';
 import { MessageChannel, type MessagePort, wrapPorts } from './port';
 import { sortTransfers } from './transfer';
@@ -50,6 +52,8 @@ export async function postMessageToThread(
   // If nobody takes the message, its port is dropped with it.
   port1.once('message', resolve).once('close', () => resolve('FAILED'));
   try {
+    // Its script has yet to add the listener.
+    while (typeof thread === 'number' && thread > 0 && thread < 2 ** 53 && isStarting(thread)) await sleep(1);
     const message = { value, source: identity.threadId, reply };
     binding.postToGroup(
       groupOf(thread),

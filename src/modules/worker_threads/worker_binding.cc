@@ -209,6 +209,7 @@ bool is_captured(Realm& realm, bool is_stderr) {
 
 constexpr js::Member kMembers[] = {
     js::function<&WorkerThread::next_id>("nextThreadId"),
+    js::function<&WorkerThread::is_starting>("isStarting"),
     js::function<&take_greeting>("takeGreeting"),
     js::function<&leave_error>("leaveError"),
     js::function<&is_captured>("isCaptured"),

@@ -1,5 +1,7 @@
 #include "modules/worker_threads/worker_thread.h"
 
+#include <set>
+
 #include "monitor/agent.h"
 
 namespace spindle {
@@ -7,11 +9,33 @@ namespace {
 
 constexpr Export kStart{"#worker_threads/start", "start"};
 
-std::atomic<uint64_t> last_id = 0;
+struct Roll {
+  std::mutex mutex;
+  uint64_t last_id = 0;
+  std::set<uint64_t> starting;
+};
+
+Roll& roll() {
+  static Roll& instance = *new Roll;
+  return instance;
+}
 
 }  // namespace
 
-uint64_t WorkerThread::next_id() { return ++last_id; }
+uint64_t WorkerThread::next_id() {
+  const std::scoped_lock guard(roll().mutex);
+  return *roll().starting.insert(++roll().last_id).first;
+}
+
+bool WorkerThread::is_starting(uint64_t id) {
+  const std::scoped_lock guard(roll().mutex);
+  return roll().starting.contains(id);
+}
+
+void WorkerThread::mark_started() const {
+  const std::scoped_lock guard(roll().mutex);
+  roll().starting.erase(id);
+}
 
 WorkerThread::Ending WorkerThread::run(const std::function<void()>& on_online) {
   Ending ending;
@@ -29,6 +53,7 @@ WorkerThread::Ending WorkerThread::run(const std::function<void()>& on_online) {
   monitor::Agent::of(*realm).attach("worker " + std::to_string(id));
   if (admit(realm.get())) {
     on_online();
+    realm->loop().before_poll([this] { mark_started(); });
     ending.exit_code = realm->run(kStart);
   }
   admit(nullptr);

@@ -25,7 +25,10 @@ class WorkerThread : Pinned {
   // Any thread may call these, at any time.
   void terminate();
   std::shared_ptr<const Heartbeat> heartbeat() const;
+  // A worker counts as starting from `next_id` until its first turn, or its end.
   static uint64_t next_id();
+  static bool is_starting(uint64_t id);
+  ~WorkerThread() { mark_started(); }
 
   // Set before the thread starts, and then its own.
   uint64_t id = 0;
@@ -40,6 +43,7 @@ class WorkerThread : Pinned {
 
  private:
   bool admit(Realm* realm);
+  void mark_started() const;
   static size_t on_heap_limit(void* self, size_t limit, size_t initial_limit);
 
   mutable std::mutex mutex_;
