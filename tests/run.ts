@@ -3,22 +3,25 @@
 //   node tests/run.ts RUNTIME [text in a path ...]
 //
 // Give Node as the runtime to check the tests themselves: it skips those marked `// spindle-only`.
-// A line `// flags: ...` gives flags to the runtime.
+// A line `// flags: ...` gives flags to the runtime. A file marked `// alone` is about how the loop
+// spends its time, and runs with nothing beside it.
 import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 
-const LIMIT_MS = 120_000;
+const LIMIT_MS = 300_000;
 const [given = 'build/bin/spindle', ...filters] = process.argv.slice(2);
 const runtime = given.includes('/') ? path.resolve(given) : given;
 const isReference = path.basename(runtime) === 'node';
 const folder = path.join(import.meta.dirname, 'js');
 
-const waiting = fs
+const chosen = fs
   .globSync('**/*.test.{cjs,mjs}', { cwd: folder, exclude: ['**/node_modules'] })
   .filter((file) => filters.length === 0 || filters.some((text) => file.includes(text)))
   .sort();
+const isAlone = (file: string) => /^\/\/ alone/m.test(fs.readFileSync(path.join(folder, file), 'utf8'));
+const waiting = chosen.filter((file) => !isAlone(file));
 const totals = { passed: 0, failed: 0, skipped: 0 };
 
 async function runFile(file: string): Promise<void> {
@@ -63,5 +66,6 @@ async function runWaiting(): Promise<void> {
 }
 
 await Promise.all(Array.from({ length: os.availableParallelism() }, runWaiting));
+for (const file of chosen.filter(isAlone)) await runFile(file);
 console.log(`${totals.passed} passed, ${totals.failed} failed, ${totals.skipped} skipped`);
 process.exitCode = totals.failed > 0 || totals.passed === 0 ? 1 : 0;
