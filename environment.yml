@@ -13,6 +13,7 @@ dependencies:
   - mold=2.40.4
   - clang=22.1.0
   - clang-tools=22.1.0
+  - compiler-rt=22.1.0
   - gtest=1.18.0
   - libboost-headers=1.91.0
   - openssl=3.6.5
@@ -24,6 +25,10 @@ dependencies:
   - icu=78.3
   - hdrhistogram-c=0.11.9
   - nlohmann_json=3.12.0
-  # Servers for the tests.
+  - patchelf=0.19.2
+  # Servers and clients for the tests and benchmarks.
   - postgresql=18.6
   - redis-server=8.8.0
+  - nginx=1.31.1
+  - prometheus=2.34.0
+  - wrk=4.2.0
