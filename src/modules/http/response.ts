@@ -14,6 +14,7 @@ import {
   OutgoingMessage,
   type OutgoingOptions,
 } from './outgoing';
+import { linkHeader } from './early_hints';
 import { kHeaders, linesOf } from './outgoing_headers';
 import type { ServerConnection } from './server_connection';
 import { STATUS_CODES } from './status_codes';
@@ -21,7 +22,6 @@ import { STATUS_CODES } from './status_codes';
 /** The connection that the request came on, if it came to a server. */
 export const kConnection: unique symbol = Symbol('kConnection');
 
-const LINK = /^<[^>\r\n]*>(?:\s*;\s*[^;"\s]+(?:=(")?[^;"\s]*\1)?)*$/;
 const createdResponses = channel('http.server.response.created');
 
 const invalidStatus = (status: unknown): Error =>
@@ -113,14 +113,8 @@ class ServerResponseMembers extends OutgoingMessage {
     checkObject(hints, 'hints');
     const { link, ...others } = hints;
     if (link == null) return;
-    const links = [link].flat();
-    for (const item of links) {
-      if (typeof item === 'string' && LINK.test(item)) continue;
-      const reason = 'must be an array or string of format "</styles.css>; rel=preload; as=style"';
-      throw invalidArgValue('hints', item, reason);
-    }
-    if (links.length > 0)
-      this.writeInformation(103, { Link: links.join(', '), ...others }, callback);
+    const Link = linkHeader(link);
+    if (Link !== '') this.writeInformation(103, { Link, ...others }, callback);
   }
 
   override _implicitHeader(): void {

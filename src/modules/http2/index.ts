@@ -1,33 +1,17 @@
-// spindle has no HTTP/2. Frameworks load this module, and test against its classes, on HTTP/1 too.
-import { notProvided } from '#internal/errors';
-import { constants } from './constants';
+// Frameworks load this module even when they serve HTTP/1, so all of it waits until it is used.
+import { defineLazyExports } from '#internal/lazy';
 
-function refuse(): never {
-  throw notProvided('HTTP/2');
-}
+const http2 = {};
+defineLazyExports(http2, {
+  '#http2/client': 'connect',
+  '#http2/constants': 'constants',
+  '#http2/server': 'createServer',
+  '#http2/secure_server': 'createSecureServer',
+  '#http2/settings': 'getDefaultSettings getPackedSettings getUnpackedSettings',
+  '#http2/server_session': 'performServerHandshake',
+  '#http2/headers': 'sensitiveHeaders',
+  '#http2/request': 'Http2ServerRequest',
+  '#http2/response': 'Http2ServerResponse',
+});
 
-class Http2ServerRequest {
-  constructor() {
-    refuse();
-  }
-}
-
-class Http2ServerResponse {
-  constructor() {
-    refuse();
-  }
-}
-
-export default {
-  connect: refuse,
-  constants,
-  createServer: refuse,
-  createSecureServer: refuse,
-  getDefaultSettings: refuse,
-  getPackedSettings: refuse,
-  getUnpackedSettings: refuse,
-  performServerHandshake: refuse,
-  sensitiveHeaders: Symbol('sensitiveHeaders'),
-  Http2ServerRequest,
-  Http2ServerResponse,
-};
+export default http2;

@@ -1,6 +1,7 @@
 // Winds an instance down. The supervisor keeps the deadline, and kills it there whatever happens here.
 import { now } from '#binding/timers';
 import type { Server as HttpServer } from '#http/server';
+import type { Http2Server } from '#http2/server';
 import type { Server } from '#net/server';
 import type { Socket } from '#net/socket';
 import { setInterval, setTimeout } from '#timers/index';
@@ -19,6 +20,11 @@ const webSockets = new Set<Socket>();
 const settingsOf = (server: Server) =>
   'closeIdleConnections' in server
     ? (server as HttpServer)[require('#http/server_connection').kSettings]
+    : undefined;
+
+const sessionsOf = (server: Server) =>
+  'updateSettings' in server
+    ? (server as Http2Server)[require('#http2/server').kSessions]
     : undefined;
 
 export function watchUpgrades(server: Server): void {
@@ -52,6 +58,7 @@ export function drain(
     stopListening(server);
     const settings = settingsOf(server);
     if (settings) settings.isDraining = !(isReload && isMovable(server));
+    sessionsOf(server)?.drain();
   }
 
   let isSignalled = false;
@@ -60,12 +67,15 @@ export function drain(
     const isLate = elapsed > PATIENCE * deadline;
     if (isLate || (!isReload && elapsed > IDLE_GRACE_MS)) {
       for (const server of servers) (server as Partial<HttpServer>).closeIdleConnections?.();
+      for (const server of servers) sessionsOf(server)?.close();
     }
     if (isLate) {
       for (const socket of webSockets)
         if (socket.writable && socket.bytesWritten) socket.end(GOING_AWAY);
     }
-    const isAnswering = servers.some((server) => settingsOf(server)?.connections.size);
+    const isAnswering = servers.some(
+      (server) => settingsOf(server)?.connections.size || sessionsOf(server)?.isAnswering,
+    );
     if (isSignalled || (isAnswering && !isLate)) return;
     const signal = signalHeard();
     if (signal !== undefined) {
