@@ -32,16 +32,21 @@ bool is_loading_module(const Stack& stack) {
 
 void Agent::attach(std::string name) {
   probe_ = std::make_shared<Probe>(realm_, std::move(name));
-  realm_.isolate()->AddGCPrologueCallback(
-      [](v8::Isolate* isolate, v8::GCType, v8::GCCallbackFlags) {
-        of(Realm::of(isolate)).probe_->collecting_since_.set(monotonic_now());
-      });
-  realm_.isolate()->AddGCEpilogueCallback(
-      [](v8::Isolate* isolate, v8::GCType kind, v8::GCCallbackFlags) {
-        of(Realm::of(isolate)).on_collected(kind);
-      });
+  const v8::Isolate::GCCallback on_begin = [](v8::Isolate* isolate, v8::GCType, v8::GCCallbackFlags) {
+    of(Realm::of(isolate)).probe_->collecting_since_.set(monotonic_now());
+  };
+  const v8::Isolate::GCCallback on_end = [](v8::Isolate* isolate, v8::GCType kind, v8::GCCallbackFlags) {
+    of(Realm::of(isolate)).on_collected(kind);
+  };
+  realm_.isolate()->AddGCPrologueCallback(on_begin);
+  realm_.isolate()->AddGCEpilogueCallback(on_end);
   BlockingCall::observe(realm_, this);
-  realm_.before_teardown([this] { detach(); });
+  realm_.before_teardown([this, on_begin, on_end] {
+    // An isolate that ends in the middle of marking finishes that collection, after we are gone.
+    realm_.isolate()->RemoveGCPrologueCallback(on_begin);
+    realm_.isolate()->RemoveGCEpilogueCallback(on_end);
+    detach();
+  });
   Monitor::get().add(probe_);
 }
 
