@@ -70,9 +70,13 @@ function retire(immediate: Immediate): void {
   immediate[kRefed] = false;
 }
 
-/** After a throw the loop calls it again, for as long as the batch is unfinished. */
+/**
+ * After a throw the loop calls it again, until it returns. If the last of a batch threw, that call
+ * takes the next batch within the same phase, as in Node.
+ */
 export function runImmediates(): void {
-  if (schedule[BATCH_UNFINISHED] === 0) {
+  schedule[BATCH_UNFINISHED] = 1;
+  if (queue.batch === null) {
     queue.batch = queue.first;
     queue.first = queue.last = null;
     schedule[IMMEDIATES] = 0;
@@ -82,7 +86,6 @@ export function runImmediates(): void {
     if (hasRun && !immediate._destroyed) drain();
     queue.batch = immediate._idleNext;
     immediate._idleNext = null;
-    schedule[BATCH_UNFINISHED] = queue.batch === null ? 0 : 1;
     if (immediate._destroyed) continue;
     hasRun = true;
     retire(immediate);
@@ -92,4 +95,5 @@ export function runImmediates(): void {
     else immediate._onImmediate?.(...args);
     immediate._onImmediate = null;
   }
+  schedule[BATCH_UNFINISHED] = 0;
 }
