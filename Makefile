@@ -23,7 +23,7 @@ run: build examples/report-service/node_modules/.package-lock.json
 bench: build bench/node_modules/.package-lock.json
 	@node bench/run.ts $(BENCH)
 
-test: build
+test: build tests/js/apps/node_modules/.package-lock.json
 	@ninja -C $(BUILD) -j$(JOBS) --quiet unit_tests
 	$(BUILD)/bin/unit_tests --gtest_brief=1
 	node tests/run.ts $(BUILD)/bin/spindle

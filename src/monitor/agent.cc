@@ -32,10 +32,12 @@ bool is_loading_module(const Stack& stack) {
 
 void Agent::attach(std::string name) {
   probe_ = std::make_shared<Probe>(realm_, std::move(name));
-  const v8::Isolate::GCCallback on_begin = [](v8::Isolate* isolate, v8::GCType, v8::GCCallbackFlags) {
+  const v8::Isolate::GCCallback on_begin = [](v8::Isolate* isolate, v8::GCType,
+                                              v8::GCCallbackFlags) {
     of(Realm::of(isolate)).probe_->collecting_since_.set(monotonic_now());
   };
-  const v8::Isolate::GCCallback on_end = [](v8::Isolate* isolate, v8::GCType kind, v8::GCCallbackFlags) {
+  const v8::Isolate::GCCallback on_end = [](v8::Isolate* isolate, v8::GCType kind,
+                                            v8::GCCallbackFlags) {
     of(Realm::of(isolate)).on_collected(kind);
   };
   realm_.isolate()->AddGCPrologueCallback(on_begin);

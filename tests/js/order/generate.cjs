@@ -28,8 +28,18 @@ function generate(seed, form) {
   let nextId = 0;
 
   const KINDS = Object.entries({
-    tick: 5, then: 3, chain: 1, microtask: 3, async: 3, immediate: 5, timer: 4, fs: 2,
-    clearImmediate: 2, clearTimeout: 2, longTimer: 1, pair: throws ? 1 : 0,
+    tick: 5,
+    then: 3,
+    chain: 1,
+    microtask: 3,
+    async: 3,
+    immediate: 5,
+    timer: 4,
+    fs: 2,
+    clearImmediate: 2,
+    clearTimeout: 2,
+    longTimer: 1,
+    pair: throws ? 1 : 0,
   }).flatMap(([kind, weight]) => Array(weight).fill(kind));
 
   // `budget` is the number of statements this block and its descendants may use.
@@ -40,7 +50,7 @@ function generate(seed, form) {
     const lines = [];
     let left = budget - count;
     for (let i = count; i > 0; i--) {
-      const share = i === 1 ? left : Math.min(left, below(Math.ceil(2 * left / i) + 1));
+      const share = i === 1 ? left : Math.min(left, below(Math.ceil((2 * left) / i) + 1));
       left -= share;
       lines.push(...statement(share, depth, macro));
     }
@@ -50,7 +60,8 @@ function generate(seed, form) {
   function failure(kind, name) {
     if (!throws || below(6) > 0) return [];
     if (kind === 'tick' || kind === 'fs') return [`if (jobs === 0) throw new Planned('${name}');`];
-    if (kind === 'then' || kind === 'chain' || kind === 'async') return [`throw rejection('${name}');`];
+    if (kind === 'then' || kind === 'chain' || kind === 'async')
+      return [`throw rejection('${name}');`];
     return [`throw new Planned('${name}');`];
   }
 
@@ -72,7 +83,11 @@ function generate(seed, form) {
     const share = Math.floor(budget / (steps + 1));
     const lines = ['jobs++;', `log('${name}');`, ...block(share, depth + 1, false)];
     for (let step = 1; step <= steps; step++) {
-      lines.push(`await ${awaited()};`, `log('${name}.${step}');`, ...block(share, depth + 1, false));
+      lines.push(
+        `await ${awaited()};`,
+        `log('${name}.${step}');`,
+        ...block(share, depth + 1, false),
+      );
     }
     return [...lines, 'jobs--;'];
   }
@@ -83,12 +98,18 @@ function generate(seed, form) {
     if (kind === 'clearImmediate' && (!immediates.length || (throws && !macro))) kind = 'immediate';
     if (kind === 'clearTimeout' && !timers.length) kind = 'timer';
     const name = kind + ++nextId;
-    const wrap = (open, close, isMacro) =>
-      [open, ...indent([`log('${name}');`, ...block(budget, depth + 1, isMacro), ...failure(kind, name)]), close];
+    const wrap = (open, close, isMacro) => [
+      open,
+      ...indent([`log('${name}');`, ...block(budget, depth + 1, isMacro), ...failure(kind, name)]),
+      close,
+    ];
     switch (kind) {
-      case 'tick': return wrap('process.nextTick(job(() => {', '}));', false);
-      case 'then': return wrap('Promise.resolve().then(job(() => {', '}));', false);
-      case 'microtask': return wrap('queueMicrotask(job(() => {', '}));', false);
+      case 'tick':
+        return wrap('process.nextTick(job(() => {', '}));', false);
+      case 'then':
+        return wrap('Promise.resolve().then(job(() => {', '}));', false);
+      case 'microtask':
+        return wrap('queueMicrotask(job(() => {', '}));', false);
       case 'chain': {
         const head = pick([
           'Promise.resolve().then(() => Promise.resolve()).then(job(() => {',
@@ -98,7 +119,11 @@ function generate(seed, form) {
         return wrap(head, '}));', false);
       }
       case 'async':
-        return ['(async () => {', ...indent([...asyncBody(name, budget, depth), ...failure(kind, name)]), '})();'];
+        return [
+          '(async () => {',
+          ...indent([...asyncBody(name, budget, depth), ...failure(kind, name)]),
+          '})();',
+        ];
       case 'pair': {
         // A tick that throws between two callbacks of one phase, with work queued behind it.
         const schedule = pick(['immediate', 'timer']);
@@ -120,14 +145,24 @@ function generate(seed, form) {
         timers.push(name);
         return wrap(`handles.${name} = timer(() => {`, pick(['}, 0);', '}, 1);', '});']), true);
       case 'fs': {
-        const call = pick(['fs.stat(self, done)', 'fs.readFile(self, done)', 'fs.access(self, done)',
-          "fs.open(self + '.missing', 'r', done)"]);
+        const call = pick([
+          'fs.stat(self, done)',
+          'fs.readFile(self, done)',
+          'fs.access(self, done)',
+          "fs.open(self + '.missing', 'r', done)",
+        ]);
         return wrap(`io((done) => ${call}, () => {`, '});', true);
       }
       case 'clearImmediate':
-        return [`cancel(clearImmediate, handles.${pick(immediates.slice(-3))});`, ...block(budget, depth + 1, macro)];
+        return [
+          `cancel(clearImmediate, handles.${pick(immediates.slice(-3))});`,
+          ...block(budget, depth + 1, macro),
+        ];
       case 'clearTimeout':
-        return [`cancel(clearTimeout, handles.${pick(timers.slice(-3))});`, ...block(budget, depth + 1, macro)];
+        return [
+          `cancel(clearTimeout, handles.${pick(timers.slice(-3))});`,
+          ...block(budget, depth + 1, macro),
+        ];
       case 'longTimer':
         return [
           `handles.${name} = setTimeout(() => log('${name} fired after being cleared'), 3600000);`,
@@ -144,16 +179,21 @@ function generate(seed, form) {
     main = form === 'esm' ? lines : ['(async () => {', ...indent(lines), '})();'];
   } else {
     const lines = ["log('main');", ...block(budget, 0, true), "log('main done');"];
-    const open = { immediate: 'immediate(() => {', timer: 'timer(() => {', fs: 'io((done) => fs.stat(self, done), () => {' }[start];
+    const open = {
+      immediate: 'immediate(() => {',
+      timer: 'timer(() => {',
+      fs: 'io((done) => fs.stat(self, done), () => {',
+    }[start];
     main = open ? [open, ...indent(lines), '});'] : lines;
   }
 
-  const header = form === 'esm'
-    ? `import fs from 'node:fs';
+  const header =
+    form === 'esm'
+      ? `import fs from 'node:fs';
 import process from 'node:process';
 import { setImmediate, clearImmediate, setTimeout, clearTimeout } from 'node:timers';
 const self = import.meta.filename;`
-    : `'use strict';
+      : `'use strict';
 const fs = require('node:fs');
 const self = __filename;`;
 
