@@ -71,3 +71,5 @@ file(GLOB_RECURSE unit_test_sources CONFIGURE_DEPENDS tests/unit/*.cc)
 add_executable(unit_tests EXCLUDE_FROM_ALL ${unit_test_sources})
 target_compile_options(unit_tests PRIVATE -O0)
 target_link_libraries(unit_tests PRIVATE lower GTest::gtest_main)
+
+include(cmake/fuzz.cmake)

@@ -10,7 +10,7 @@ export CCACHE_NOHASHDIR := 1
 export DO_NOT_TRACK := 1
 NPM_INSTALL = npm ci --ignore-scripts --no-audit --no-fund --no-update-notifier --loglevel=error
 
-.PHONY: build run bench test lint check format clean
+.PHONY: build run bench test fuzz soak lint check format clean
 CXX_FILES = $(shell find src tests bench -name node_modules -prune -o -regex '.*\.\(cc\|h\)' -print 2>/dev/null)
 TIDY ?= $(filter %.cc,$(CXX_FILES))
 
@@ -27,6 +27,13 @@ test: build tests/js/apps/node_modules/.package-lock.json
 	@ninja -C $(BUILD) -j$(JOBS) --quiet unit_tests
 	$(BUILD)/bin/unit_tests --gtest_brief=1
 	node tests/run.ts $(BUILD)/bin/spindle
+
+fuzz: build
+	@ninja -C $(BUILD) -j$(JOBS) --quiet fuzzers
+	node tests/fuzz/run.ts $(BUILD) $(or $(DURATION),600) $(FUZZ)
+
+soak: build tests/soak/node_modules/.package-lock.json
+	node tests/soak/run.ts $(BUILD)/bin/spindle $(or $(DURATION),1800)
 
 lint: check
 	@echo clang-tidy; echo $(TIDY) | xargs -n1 -P$(JOBS) clang-tidy -p $(BUILD) --quiet
