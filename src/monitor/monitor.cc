@@ -213,7 +213,8 @@ void Monitor::ask_loops(std::span<const std::shared_ptr<Probe>> probes,
       if (asked.expired()) return;  // What it would take away is kept for the next question.
       loop_->mailbox()->post([asked, index, answer = question(realm)]() mutable {
         const std::shared_ptr<Inquiry> open = asked.lock();
-        if (!open) return;
+        // One that has run out of time lives on until the end of the next turn.
+        if (!open || !open->done) return;
         open->answers[index] = std::move(answer);
         if (--open->missing == 0) open->conclude();
       });
