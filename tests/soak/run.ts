@@ -5,11 +5,12 @@
 // Both are stalled now and then. One is also reloaded and has instances killed. The other keeps its
 // instances throughout, since replacing them would hide a leak.
 import { randomInt } from 'node:crypto';
+import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { scratch } from '../support/harness.cjs';
 import { eventually, freePort, startProgram } from '../support/service.cjs';
 import { httpClient, Ledger, post, webSocketClient } from './clients.ts';
 import { isStopped, peerPorts, type Usage, usageOf } from './processes.ts';
@@ -20,6 +21,8 @@ const seconds = Number(process.argv[3] ?? 1800);
 const SHORTEST_JUDGED_SECONDS = 600;
 const ALLOWED_GROWTH = { share: 0.05, megabytes: 1, descriptors: 4 };
 
+const folder = fs.mkdtempSync(`${os.tmpdir()}/spindle-soak-`);
+process.on('exit', () => fs.rmSync(folder, { recursive: true, force: true }));
 const end = AbortSignal.timeout(seconds * 1000);
 const ledger = new Ledger();
 const events = { stalls: 0, reloads: 0, kills: 0 };
@@ -30,7 +33,7 @@ async function serve(role: string) {
   const port: number = await freePort();
   const flags = ['--name', name, '--instances', '2', '--kill-timeout', '5000', '--no-warnings'];
   const supervisor = startProgram(spindle, ['serve', `${import.meta.dirname}/service.ts`, ...flags], {
-    env: { PORT: port, FOLDER: scratch() },
+    env: { PORT: port, FOLDER: folder },
   });
   await supervisor.until(/is serving/);
   const serving = async (): Promise<number[]> =>
@@ -105,6 +108,8 @@ for (const { title, samples } of watched) {
   const figures = (['megabytes', 'descriptors'] as const).map((key) => judge(title, samples, key));
   console.log(`${title}, by quarter: ${figures.join('; ')}`);
 }
+const deaths = `${steady.supervisor.output}${churned.supervisor.output}`.match(/.*; restarting/g) ?? [];
+if (deaths.length !== events.kills) ledger.complain(`Not all these were kills:\n${deaths.join('\n')}`);
 for (const { name, supervisor } of [steady, churned]) {
   await order('stop', name);
   if ((await supervisor.ended) !== 0) ledger.complain(`${name} did not end cleanly`);
