@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/plain_text.h"
+#include "cli/watch.h"
 #include "engine/engine.h"
 
 namespace spindle {
@@ -72,6 +73,7 @@ CommandLine Arguments::runtime_flags() {
     line.flag_words.insert(line.flag_words.end(), word, end);
     word = words_.erase(word, end);
   }
+  if (asks_to_watch(line)) reject("--watch works without a command: spindle --watch SCRIPT");
   if (line.unknown.empty()) return line;
   for (const std::string& word : Engine::set_flags(line.unknown)) reject("bad option: " + word);
   return line;

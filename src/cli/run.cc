@@ -7,9 +7,11 @@
 #include "cli/cpu_prof.h"
 #include "cli/image.h"
 #include "cli/monitor_flags.h"
+#include "cli/watch.h"
 #include "engine/engine.h"
 #include "engine/realm.h"
 #include "modules/crypto/secure_heap.h"
+#include "modules/module/source_report.h"
 #include "modules/process/command_line.h"
 #include "modules/process/flags.h"
 #include "modules/process/versions.h"
@@ -36,7 +38,7 @@ void print_help() {
     if (flag.help.empty()) continue;
     std::string usage = flag.alias.empty() ? "" : std::string(flag.alias) + ", ";
     usage.append(flag.name).append(" ").append(flag.value_name);
-    std::printf("  %-32s%s\n", usage.c_str(), flag.help.data());
+    std::printf("  %-30s  %s\n", usage.c_str(), flag.help.data());
   }
 }
 
@@ -107,6 +109,11 @@ int run_command(std::span<const std::string> words) {
 
   const Result<monitor::Settings> settings = monitor_settings(*line);
   if (!settings) return complain(settings.error(), kInvalidArgumentExitCode);
+  if (asks_to_watch(*line)) {
+    const Result<int> outcome = run_and_watch(*line);
+    return outcome ? *outcome : complain(outcome.error(), kInvalidArgumentExitCode);
+  }
+  source_report::connect();
   if (const Result<void> started = monitor::Monitor::start(*settings); !started)
     return complain(started.error(), EXIT_FAILURE);
   Engine::start(embedded_image(), all_bindings());

@@ -148,7 +148,7 @@ Result<int> top(Arguments& arguments) {
 const Command kStatusCommand{
     "status", "[NAME] [--json]", "Show each instance of your services",
     "Lag, utilisation and the request rate are since each instance started.\n", status};
-const Command kTopCommand{"top", "[NAME]", "The same, live",
+const Command kTopCommand{"top", "[NAME]", "Show each instance of your services, live",
                           "Lag, utilisation and the request rate are over the last second.\n", top};
 
 }  // namespace spindle

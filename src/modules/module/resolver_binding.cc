@@ -2,6 +2,7 @@
 #include "base/paths.h"
 #include "engine/binding.h"
 #include "modules/module/require_resolver.h"
+#include "modules/module/source_report.h"
 
 namespace spindle {
 namespace {
@@ -72,6 +73,7 @@ ModuleFiles::Kind kind_of(Realm& realm, std::string_view path) {
 
 // Without a byte order mark. Loading a module is not reported as a blocking call.
 Result<js::Typed<"string">> read_source(Realm& realm, const std::string& path) {
+  source_report::tell(path);
   return read_whole_file(path).transform([&](std::string_view text) {
     constexpr std::string_view kMark = "\xEF\xBB\xBF";
     return js::Typed<"string">{
