@@ -2,6 +2,8 @@
 TOOLCHAIN ?= $(or $(realpath .toolchain),$(CURDIR)/.toolchain)
 BUILD ?= build
 JOBS ?= $(shell nproc)
+PREFIX ?= /usr/local
+BARE_ROOT ?= .cache/debian
 APP ?= examples/report-service/server.js
 
 export PATH := $(TOOLCHAIN)/bin:$(CURDIR)/node_modules/.bin:$(PATH)
@@ -10,7 +12,7 @@ export CCACHE_NOHASHDIR := 1
 export DO_NOT_TRACK := 1
 NPM_INSTALL = npm ci --ignore-scripts --no-audit --no-fund --no-update-notifier --loglevel=error
 
-.PHONY: build run bench test fuzz soak lint check format clean
+.PHONY: build run bench test fuzz soak stage package install conda test-deploy docs lint check format clean
 CXX_FILES = $(shell find src tests bench -name node_modules -prune -o -regex '.*\.\(cc\|h\)' -print 2>/dev/null)
 TIDY ?= $(filter %.cc,$(CXX_FILES))
 
@@ -34,6 +36,40 @@ fuzz: build
 
 soak: build tests/soak/node_modules/.package-lock.json
 	node tests/soak/run.ts $(BUILD)/bin/spindle $(or $(DURATION),1800)
+
+VERSION = $(shell sed -n 's/^  "version": "\(.*\)",/\1/p' package.json)
+RELEASE = spindle-$(VERSION)-linux-$(shell uname -m)
+pinned = $(shell sed -n 's/^  - $(1)=//p' environment.yml)
+
+stage: build
+	@rm -rf $(BUILD)/$(RELEASE)
+	node packaging/stage.ts $(BUILD)/bin/spindle $(TOOLCHAIN) $(BUILD)/$(RELEASE)
+
+package: stage
+	tar -C $(BUILD) --owner=0 --group=0 --sort=name -czf $(BUILD)/$(RELEASE).tar.gz $(RELEASE)
+
+# Each file is replaced rather than rewritten, since a service may be running from it.
+install: stage
+	mkdir -p "$(DESTDIR)$(PREFIX)"
+	cp -R --remove-destination $(BUILD)/$(RELEASE)/* "$(DESTDIR)$(PREFIX)"
+
+conda: stage
+	SPINDLE_VERSION=$(VERSION) SPINDLE_STAGE=$(abspath $(BUILD)/$(RELEASE)) \
+	  NODEJS_VERSION=$(call pinned,nodejs) OPENSSL_VERSION=$(call pinned,openssl) \
+	  GXX_VERSION=$(call pinned,gxx) HDR_VERSION=$(call pinned,hdrhistogram-c) \
+	  rattler-build build --recipe packaging/recipe.yaml -c conda-forge --output-dir $(BUILD)/conda
+
+# Needs root, and the programs that docs/deploy.md lists.
+test-deploy: package examples/report-service/node_modules/.package-lock.json $(BARE_ROOT)
+	for file in tests/deploy/*$(DEPLOY)*.test.cjs; do \
+	  BARE_ROOT=$(BARE_ROOT) unshare --net node $$file $(BUILD)/$(RELEASE) || exit; done
+
+$(BARE_ROOT):
+	debootstrap --variant=minbase --include=ca-certificates bookworm $@.part $(DEBIAN_MIRROR)
+	mv $@.part $@
+
+docs: build
+	node tools/manual/print.ts $(BUILD)/bin/spindle > docs/commands.md
 
 lint: check
 	@echo clang-tidy; echo $(TIDY) | xargs -n1 -P$(JOBS) clang-tidy -p $(BUILD) --quiet
