@@ -35,11 +35,16 @@ function fromConda(toolchain: string, libraries: string[]): Component[] {
   const loaded = new Set(libraries.map((file) => path.relative(toolchain, fs.realpathSync(file))));
   return filesIn(toolchain, 'conda-meta/*.json')
     .map((file) => readJson<CondaRecord>(file))
-    .filter(({ name, files }) => COMPILED_IN.includes(name) || files.some((file) => loaded.has(file)))
+    .filter(
+      ({ name, files }) => COMPILED_IN.includes(name) || files.some((file) => loaded.has(file)),
+    )
     .map((record) => {
       const installed = record.files.filter((file) => file.startsWith('share/licenses/'));
       const cached = filesIn(record.extracted_package_dir, 'info/licenses/**');
-      return { ...record, texts: [...installed.map((file) => path.join(toolchain, file)), ...cached] };
+      return {
+        ...record,
+        texts: [...installed.map((file) => path.join(toolchain, file)), ...cached],
+      };
     });
 }
 
@@ -48,7 +53,9 @@ function fromNpm(root: string): Component[] {
   const direct = Object.keys({ ...own.dependencies, ...own.devDependencies });
   const locate = (name: string, user: string) =>
     [user, root].map((folder) => `${folder}/node_modules/${name}`).find(fs.existsSync) ?? name;
-  const folders = new Set(direct.filter((name) => !BUILD_TOOLS.test(name)).map((name) => locate(name, root)));
+  const folders = new Set(
+    direct.filter((name) => !BUILD_TOOLS.test(name)).map((name) => locate(name, root)),
+  );
   // The set grows while it is walked.
   return Array.from(folders, (folder) => {
     const found = readJson<NpmManifest>(`${folder}/package.json`);
@@ -58,17 +65,25 @@ function fromNpm(root: string): Component[] {
 }
 
 /** The texts by file name, with an INDEX. */
-export function gatherLicences(root: string, toolchain: string, libraries: string[]): Map<string, string> {
+export function gatherLicences(
+  root: string,
+  toolchain: string,
+  libraries: string[],
+): Map<string, string> {
   const files = new Map<string, string>();
   const index: string[] = [];
-  for (const { name, version, license, texts } of [...fromConda(toolchain, libraries), ...fromNpm(root)]) {
+  for (const { name, version, license, texts } of [
+    ...fromConda(toolchain, libraries),
+    ...fromNpm(root),
+  ]) {
     if (texts.length === 0 && license !== NEEDS_NO_TEXT) {
       throw new Error(
         `No licence text was found for ${name}. If conda's package cache was cleaned, delete ${toolchain} and run make again.`,
       );
     }
     index.push(`${name} ${version}: ${license}\n`);
-    for (const file of texts) files.set(`${name}/${path.basename(file)}`, fs.readFileSync(file, 'utf8'));
+    for (const file of texts)
+      files.set(`${name}/${path.basename(file)}`, fs.readFileSync(file, 'utf8'));
   }
   return files.set('INDEX', index.sort().join(''));
 }

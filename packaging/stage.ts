@@ -11,7 +11,9 @@ import { toManPage } from '../tools/manual/reference.ts';
 import { gatherLicences } from './licences.ts';
 
 const root = path.resolve(import.meta.dirname, '..');
-const [program = '', given = '', folder = ''] = process.argv.slice(2).map((word) => path.resolve(word));
+const [program = '', given = '', folder = ''] = process.argv
+  .slice(2)
+  .map((word) => path.resolve(word));
 const toolchain = fs.realpathSync(given);
 
 // OpenSSL loads its configuration, and any module named there, from the prefix that it was installed
@@ -25,7 +27,10 @@ function write(name: string, contents: string | Buffer, mode = 0o644): void {
 
 /** Those that come from the toolchain. The C library is left to the system. */
 function loadedLibraries(): string[] {
-  const listing = execFileSync('ldd', [program], { encoding: 'utf8', env: { PATH: process.env.PATH } });
+  const listing = execFileSync('ldd', [program], {
+    encoding: 'utf8',
+    env: { PATH: process.env.PATH },
+  });
   return Array.from(listing.matchAll(/=> (.+) \(0x/g), ([, file = '']) => file).filter((file) =>
     fs.realpathSync(file).startsWith(`${toolchain}/`),
   );

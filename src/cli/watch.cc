@@ -42,8 +42,8 @@ Result<int> signal_called(const std::string& name) {
   for (int number = 1; number <= SIGSYS; ++number) {
     if (name == std::string("SIG") + sigabbrev_np(number)) return number;
   }
-  return fail(Error::plain("", "--watch-kill-signal must name a signal, such as SIGINT, not " +
-                                   json_string(name)));
+  return fail(Error::plain(
+      "", "--watch-kill-signal must name a signal, such as SIGINT, not " + json_string(name)));
 }
 
 void say(const std::string& line) { std::ignore = write_fully(STDOUT_FILENO, line + "\n"); }
@@ -53,8 +53,10 @@ class Restarter final : private io::MessageChannel::Receiver, Pinned {
   Restarter(Loop& loop, const CommandLine& line, int kill_signal)
       : loop_(loop),
         line_(line),
-        title_("'" + printable(line.script_words | std::views::join_with(' ') |
-                               std::ranges::to<std::string>()) + "'"),
+        title_("'" +
+               printable(line.script_words | std::views::join_with(' ') |
+                         std::ranges::to<std::string>()) +
+               "'"),
         kill_signal_(kill_signal),
         files_(loop, std::bind_front(&Restarter::on_change, this)),
         settling_(loop.timers(), [this] { restart(); }),
@@ -88,12 +90,13 @@ class Restarter final : private io::MessageChannel::Receiver, Pinned {
     launch.stdio = {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO, io::Launch::kPipe};
     std::vector<Fd> pipes;
     auto child = io::Process::spawn(launch, pipes).and_then([&](io::Process process) {
-      return io::Child::watch(loop_, std::move(process), std::bind_front(&Restarter::on_exit, this));
+      return io::Child::watch(loop_, std::move(process),
+                              std::bind_front(&Restarter::on_exit, this));
     });
     if (!child) return leave(fail(child.error()));
     child_ = std::move(*child);
-    reports_.emplace(loop_, std::move(pipes[kReportDescriptor]), io::MessageChannel::Framing::kLines,
-                     static_cast<Receiver&>(*this));
+    reports_.emplace(loop_, std::move(pipes[kReportDescriptor]),
+                     io::MessageChannel::Framing::kLines, static_cast<Receiver&>(*this));
     state_ = State::kRunning;
   }
 
@@ -187,15 +190,17 @@ Result<int> run_and_watch(const CommandLine& line) {
     if (line.has(flag))
       return fail(Error::plain("", "either --watch or " + flag + " can be used, not both"));
   }
-  if (line.script_words.empty()) return fail(Error::plain("", "--watch requires specifying a file"));
-  return signal_called(line.last("--watch-kill-signal").value_or("SIGTERM")).and_then([&](int number) {
-    return Loop::create().and_then([&](const std::unique_ptr<Loop>& loop) {
-      Restarter restarter(*loop, line, number);
-      const Result<int> outcome = restarter.run();
-      loop->shut_down();
-      return outcome;
-    });
-  });
+  if (line.script_words.empty())
+    return fail(Error::plain("", "--watch requires specifying a file"));
+  return signal_called(line.last("--watch-kill-signal").value_or("SIGTERM"))
+      .and_then([&](int number) {
+        return Loop::create().and_then([&](const std::unique_ptr<Loop>& loop) {
+          Restarter restarter(*loop, line, number);
+          const Result<int> outcome = restarter.run();
+          loop->shut_down();
+          return outcome;
+        });
+      });
 }
 
 }  // namespace spindle

@@ -2,7 +2,6 @@
 
 #include <sys/stat.h>
 
-
 #include "base/paths.h"
 
 namespace spindle {
@@ -44,8 +43,7 @@ Result<Lease<FileWatch>> WatchedFiles::open(const std::string& folder, bool is_t
   const auto report = [this, folder, is_tree](bool renamed, const std::string& name) {
     const std::string path = paths::resolve(folder, name);
     const bool is_wanted = is_tree || files_.contains(path) || trees_.contains(path);
-    if (is_wanted || (renamed && expects_missing_ && !files_.empty()))
-      on_change_(path);
+    if (is_wanted || (renamed && expects_missing_ && !files_.empty())) on_change_(path);
   };
   const Lease<FileWatch> lease = watches_.adopt(
       std::make_unique<FileWatch>(inotify_, folder, is_tree, report, [](const Error&) {}));
@@ -53,6 +51,5 @@ Result<Lease<FileWatch>> WatchedFiles::open(const std::string& folder, bool is_t
   if (!started) watches_.close(lease);
   return started.transform([&] { return lease; });
 }
-
 
 }  // namespace spindle

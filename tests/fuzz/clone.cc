@@ -53,7 +53,10 @@ Realm& start_realm() {
   Realm& realm = *Realm::create({})->release();
   const v8::HandleScope scope(realm.isolate());
   const auto source = js::to_js(realm, kScript).As<v8::String>();
-  check(!v8::Script::Compile(realm.context(), source).ToLocalChecked()->Run(realm.context()).IsEmpty());
+  check(!v8::Script::Compile(realm.context(), source)
+             .ToLocalChecked()
+             ->Run(realm.context())
+             .IsEmpty());
   return realm;
 }
 
@@ -91,7 +94,8 @@ void fuzz(std::string_view input) {
     break;
   }
   // A payload that is cut short must not be read past its end.
-  read_plain(realm, std::vector(payload.begin(), payload.begin() + static_cast<ptrdiff_t>(input.size() % size)));
+  read_plain(realm, std::vector(payload.begin(),
+                                payload.begin() + static_cast<ptrdiff_t>(input.size() % size)));
 }
 
 }  // namespace spindle

@@ -29,9 +29,8 @@ void on_monitor_thread(const std::function<void()>& task) {
 
 void send_command(std::string_view input) {
   on_monitor_thread([&] {
-    const bool is_whole = serve_control(input, [](const std::string& answer) {
-      check(answer.ends_with('\n'));
-    });
+    const bool is_whole =
+        serve_control(input, [](const std::string& answer) { check(answer.ends_with('\n')); });
     check(is_whole == input.contains('\n'));
   });
 }
@@ -42,10 +41,11 @@ io::Address open_admin() {
       *io::Address::from_path('\0' + control_prefix() + "fuzz/" + std::to_string(getpid()));
   const auto is_fine = [] { return std::optional<std::string>(); };
   on_monitor_thread([&] {
-    server = *open_admin_port(Monitor::get().loop(), at,
-                              {.unready = is_fine,
-                               .dead = is_fine,
-                               .metrics = [](const auto& reply) { reply("up 1\n"); }});
+    server =
+        *open_admin_port(Monitor::get().loop(), at,
+                         {.unready = is_fine, .dead = is_fine, .metrics = [](const auto& reply) {
+                            reply("up 1\n");
+                          }});
   });
   return at;
 }
@@ -53,7 +53,8 @@ io::Address open_admin() {
 void send_request(std::string_view input) {
   static const io::Address kAdmin = open_admin();
   const Fd socket(::socket(AF_UNIX, SOCK_STREAM, 0));
-  check(retry_interrupted([&] { return ::connect(socket.get(), kAdmin.data(), kAdmin.size()); }) == 0);
+  check(retry_interrupted([&] { return ::connect(socket.get(), kAdmin.data(), kAdmin.size()); }) ==
+        0);
   check(write_fully(socket.get(), input).has_value());
   ::shutdown(socket.get(), SHUT_WR);
   std::string answer(1024, '\0');

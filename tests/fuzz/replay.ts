@@ -75,7 +75,9 @@ async function readRequests(bytes: Buffer): Promise<unknown> {
   );
   server.on('clientError', (_error, socket) => setImmediate(() => socket.destroy()));
   const client = net.connect(await listening(server), '127.0.0.1');
-  await new Promise((resolve) => client.on('error', resolve).on('close', resolve).end(bytes).resume());
+  await new Promise((resolve) =>
+    client.on('error', resolve).on('close', resolve).end(bytes).resume(),
+  );
   server.close();
   return seen;
 }

@@ -25,7 +25,9 @@ export const TARGETS: Record<string, Target> = {
   url: {
     longest: 100,
     seeds: ['\nhttps://u:p@a.b:8/c/../d?e#f', 'http://a/b/c?d\n../e', 'file:///a\nb', '\nx:y z'],
-    words: split("http://|https://|ws:|ftp:|file://|//|/./|/../|%2e|[::1]|1.2.3.4|0x|xn--|:80|c:|'"),
+    words: split(
+      "http://|https://|ws:|ftp:|file://|//|/./|/../|%2e|[::1]|1.2.3.4|0x|xn--|:80|c:|'",
+    ),
   },
   exports: {
     longest: 200,

@@ -33,7 +33,8 @@ export class Ledger {
   }
 }
 
-const payload = (): Buffer => randomBytes(randomInt(50) === 0 ? randomInt(200_000) : randomInt(2000));
+const payload = (): Buffer =>
+  randomBytes(randomInt(50) === 0 ? randomInt(200_000) : randomInt(2000));
 
 export async function post(port: number, path: string, agent: http.Agent | false, ledger: Ledger) {
   const body = payload();

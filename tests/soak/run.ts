@@ -32,9 +32,13 @@ async function serve(role: string) {
   const name = `soak-${role}-${process.pid}`;
   const port: number = await freePort();
   const flags = ['--name', name, '--instances', '2', '--kill-timeout', '5000', '--no-warnings'];
-  const supervisor = startProgram(spindle, ['serve', `${import.meta.dirname}/service.ts`, ...flags], {
-    env: { PORT: port, FOLDER: folder },
-  });
+  const supervisor = startProgram(
+    spindle,
+    ['serve', `${import.meta.dirname}/service.ts`, ...flags],
+    {
+      env: { PORT: port, FOLDER: folder },
+    },
+  );
   await supervisor.until(/is serving/);
   const serving = async (): Promise<number[]> =>
     JSON.parse((await order('status', name, '--json')).stdout)[0]
@@ -83,7 +87,10 @@ const watched = Object.entries({
 /** Compares the third quarter's median with the last's. The first half is left for warming up. */
 function judge(title: string, samples: Usage[], key: keyof Usage): string {
   const medians = [0, 1, 2, 3].map((quarter) => {
-    const part = samples.slice((quarter * samples.length) / 4, ((quarter + 1) * samples.length) / 4);
+    const part = samples.slice(
+      (quarter * samples.length) / 4,
+      ((quarter + 1) * samples.length) / 4,
+    );
     return part.map((usage) => usage[key]).sort((a, b) => a - b)[part.length >> 1] ?? Number.NaN;
   });
   const [, , before = 0, after = 0] = medians;
@@ -108,8 +115,10 @@ for (const { title, samples } of watched) {
   const figures = (['megabytes', 'descriptors'] as const).map((key) => judge(title, samples, key));
   console.log(`${title}, by quarter: ${figures.join('; ')}`);
 }
-const deaths = `${steady.supervisor.output}${churned.supervisor.output}`.match(/.*; restarting/g) ?? [];
-if (deaths.length !== events.kills) ledger.complain(`Not all these were kills:\n${deaths.join('\n')}`);
+const deaths =
+  `${steady.supervisor.output}${churned.supervisor.output}`.match(/.*; restarting/g) ?? [];
+if (deaths.length !== events.kills)
+  ledger.complain(`Not all these were kills:\n${deaths.join('\n')}`);
 for (const { name, supervisor } of [steady, churned]) {
   await order('stop', name);
   if ((await supervisor.ended) !== 0) ledger.complain(`${name} did not end cleanly`);

@@ -6,7 +6,8 @@
 namespace spindle::http1 {
 
 // All that a parser reports for `pieces` and then the end, with each body's pieces joined.
-inline std::string transcript(const std::vector<std::string>& pieces, bool requests, Limits limits = {}) {
+inline std::string transcript(const std::vector<std::string>& pieces, bool requests,
+                              Limits limits = {}) {
   Parser parser(requests, limits);
   std::string told;
   const auto tell = [&](Parser::Event event) {

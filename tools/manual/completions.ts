@@ -6,7 +6,8 @@ const terms = (rows: Row[]): string => rows.map(({ term }) => term).join(' ');
 /** Shell code that sets `flags` and `choices` for the command in `word`. */
 function chooser([main, ...commands]: [Page, ...Page[]], word: string, position: string): string {
   const cases = commands.map(
-    (page) => `    ${page.name}) flags='--help ${terms(flagsOf(page))}' choices='${terms(choicesOf(page))}' ;;`,
+    (page) =>
+      `    ${page.name}) flags='--help ${terms(flagsOf(page))}' choices='${terms(choicesOf(page))}' ;;`,
   );
   return `  local flags choices
   case ${word} in

@@ -9,7 +9,8 @@ export function toMarkdown(pages: Page[]): string {
     ['```text', ...usage, '```'].join('\n'),
     ...blocks.map((block) => (typeof block === 'string' ? block : table(block))),
   ]);
-  const note = 'This is the text of `--help` and `man spindle`. `make docs` writes the page from it.';
+  const note =
+    'This is the text of `--help` and `man spindle`. `make docs` writes the page from it.';
   return `${['# Commands', note, ...sections].join('\n\n')}\n`;
 }
 
@@ -20,7 +21,9 @@ export function toManPage(pages: Page[], version: string): string {
     `.SH ${name ? `SPINDLE ${name.toUpperCase()}` : 'SYNOPSIS'}`,
     ...['.nf', ...usage.map(plain), '.fi'],
     ...(name ? [] : ['.SH DESCRIPTION']),
-    ...blocks.flatMap((block) => (typeof block === 'string' ? ['.PP', plain(block)] : block.map(item))),
+    ...blocks.flatMap((block) =>
+      typeof block === 'string' ? ['.PP', plain(block)] : block.map(item),
+    ),
   ]);
   const opening = [
     `.TH SPINDLE 1 "" "spindle ${version}"`,

@@ -41,10 +41,18 @@ test('a running script gets the chosen signal, and has ended before the next sta
     require('node:fs').writeFileSync('app.log', 'not a source');
     setInterval(() => {}, 1000);
     console.log('${version}');`;
-  await using watcher = watch({ 'app.js': app('one') }, '--watch', '--watch-kill-signal', 'SIGINT', 'app.js');
+  await using watcher = watch(
+    { 'app.js': app('one') },
+    '--watch',
+    '--watch-kill-signal',
+    'SIGINT',
+    'app.js',
+  );
   await watcher.until(/one/);
   watcher.save('app.js', app('two'));
-  await watcher.until(/^one\nChange detected in '.*app.js'\nRestarting 'app.js'\n(Waiting.*\n)?bye\ntwo\n/);
+  await watcher.until(
+    /^one\nChange detected in '.*app.js'\nRestarting 'app.js'\n(Waiting.*\n)?bye\ntwo\n/,
+  );
   watcher.kill('SIGINT');
   assert.equal(await watcher.ended, 0);
   assert.match(watcher.output, /two\nbye\n$/);

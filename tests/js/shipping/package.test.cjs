@@ -37,7 +37,10 @@ test('it runs a package.json script, and a script that names it in its first lin
   const expected = `${place}/bin/spindle [ 'a b', '--help' ]`;
   fs.chmodSync(`${folder}/tool.js`, 0o755);
   assert.equal(run('./tool.js', ['a b', '--help'], env), expected);
-  assert.equal(run('npm', ['start', '--silent', '--cache=.npm', '--', 'a b', '--help'], env), expected);
+  assert.equal(
+    run('npm', ['start', '--silent', '--cache=.npm', '--', 'a b', '--help'], env),
+    expected,
+  );
 });
 
 test('it has the licences of its libraries and of the npm packages inside it', () => {
@@ -53,7 +56,12 @@ test('the man page and the completions know the commands and their flags', () =>
   assert.match(read('share/man/man1/spindle.1'), /SPINDLE SERVE[^]*\\-\\-kill\\-timeout MS/);
   const complete = (...words) => {
     const call = `. "$0"; COMP_WORDS=(spindle "$@"); COMP_CWORD=$#; _spindle spindle "\${!#}"; echo "\${COMPREPLY[*]}"`;
-    return run('/bin/bash', ['-c', call, `${place}/share/bash-completion/completions/spindle`, ...words]);
+    return run('/bin/bash', [
+      '-c',
+      call,
+      `${place}/share/bash-completion/completions/spindle`,
+      ...words,
+    ]);
   };
   assert.equal(complete('to'), 'top tool.js');
   assert.equal(complete('serve', '--inst'), '--instances');

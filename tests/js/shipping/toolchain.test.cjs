@@ -11,7 +11,8 @@ const INSTALLER = '#!/bin/sh\necho "$MAMBA_ROOT_PREFIX $*"\n';
 
 async function install(folder, path) {
   await using server = http.createServer((request, response) => {
-    if (request.url === '/cut') response.writeHead(200, { 'content-length': 99 }).write('#!', () => response.destroy());
+    if (request.url === '/cut')
+      response.writeHead(200, { 'content-length': 99 }).write('#!', () => response.destroy());
     else response.writeHead(request.url === '/micromamba' ? 200 : 404).end(INSTALLER);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -25,7 +26,9 @@ function checkout() {
   const script = fs.readFileSync(`${__dirname}/../../../tools/install-toolchain`);
   const folder = scratch({ 'tools/install': script, 'bin/.keep': '' });
   for (const name of ['chmod', 'curl', 'dirname', 'mkdir', 'mv', 'rm']) {
-    const found = process.env.PATH.split(':').map((place) => `${place}/${name}`).find(fs.existsSync);
+    const found = process.env.PATH.split(':')
+      .map((place) => `${place}/${name}`)
+      .find(fs.existsSync);
     fs.symlinkSync(found, `${folder}/bin/${name}`);
   }
   return folder;
