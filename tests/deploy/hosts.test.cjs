@@ -10,6 +10,7 @@ const folder = scratch({
   'server.js': `require('node:http').createServer((request, response) => {
     setTimeout(() => response.end(process.env.LIFE + ' ' + request.url), Math.random() * 20);
   }).listen(3000);`,
+  'var/tmp/nginx/.keep': '',
   'nginx.conf': `daemon off; master_process off; pid nginx.pid; events {}
     http {
       access_log off;

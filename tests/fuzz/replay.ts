@@ -95,11 +95,21 @@ async function readResponse(bytes: Buffer): Promise<unknown> {
   return seen;
 }
 
+// Node lets these through, and spindle means to refuse them: a request line with neither a version
+// nor a carriage return, and a transfer coding that is not a token.
+const REFUSED_ON_PURPOSE = /^[A-Z-]+ +\S+\n|transfer-encoding:[^\r]*[^\w\s,!#$%&'*+.^`|~-]/im;
+
+function readHttp(input: Buffer): unknown {
+  const bytes = input.subarray(1);
+  if (REFUSED_ON_PURPOSE.test(bytes.toString('latin1'))) return;
+  return (input[0] ?? 0) % 2 === 0 ? readRequests(bytes) : readResponse(bytes);
+}
+
 const READERS: Record<string, (input: Buffer) => unknown> = {
   url: readUrl,
   exports: readExports,
   env: (input) => Object.entries(parseEnv(input.toString())).sort(),
-  http: (input) => ((input[0] ?? 0) % 2 === 0 ? readRequests : readResponse)(input.subarray(1)),
+  http: readHttp,
 };
 
 for (const file of fs.readdirSync(`${stem}.corpus`).sort()) {

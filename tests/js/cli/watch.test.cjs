@@ -62,7 +62,7 @@ test('a failed script restarts once it is mended, or the file that it lacked app
   await using watcher = watch({ 'app.js': 'syntax error' }, '--watch', 'app.js');
   await watcher.until(/Failed running/);
   watcher.save('app.js', `require('./later.js')`);
-  await watcher.until(/Cannot find module[^]*Failed running/);
+  await watcher.until(/Cannot find module.*Failed running/s);
   watcher.save('later.js', `console.log('found')`);
   await watcher.until(/found\nCompleted/);
 });

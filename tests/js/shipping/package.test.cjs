@@ -53,7 +53,7 @@ test('it has the licences of its libraries and of the npm packages inside it', (
 });
 
 test('the man page and the completions know the commands and their flags', () => {
-  assert.match(read('share/man/man1/spindle.1'), /SPINDLE SERVE[^]*\\-\\-kill\\-timeout MS/);
+  assert.match(read('share/man/man1/spindle.1'), /SPINDLE SERVE.*\\-\\-kill\\-timeout MS/s);
   const complete = (...words) => {
     const call = `. "$0"; COMP_WORDS=(spindle "$@"); COMP_CWORD=$#; _spindle spindle "\${!#}"; echo "\${COMPREPLY[*]}"`;
     return run('/bin/bash', [
