@@ -109,7 +109,11 @@ v8::MaybeLocal<v8::Function> compile_unit(Realm& realm, const Image::Unit& unit)
   if (!v8::String::NewExternalOneByte(realm.isolate(), new ImageText(unit.source)).ToLocal(&text)) {
     return {};
   }
-  const v8::ScriptOrigin origin(js::name(realm, "node:" + std::string(unit.id.substr(1))));
+  // Packages read stack traces to learn which module called them, as in "node:https:".
+  constexpr std::string_view kFace = "/index";
+  std::string_view file = unit.id.substr(1);
+  if (file.ends_with(kFace)) file.remove_suffix(kFace.size());
+  const v8::ScriptOrigin origin(js::name(realm, "node:" + std::string(file)));
   auto* cache = unit.cache.empty() ? nullptr
                                    : new Compiler::CachedData(as_bytes(unit.cache).data(),
                                                               static_cast<int>(unit.cache.size()));

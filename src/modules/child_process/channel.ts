@@ -28,6 +28,7 @@ class Control extends EventEmitter {
   readonly #handle: binding.IpcHandle;
   readonly #fd: number;
   #isExplicit = false;
+  #users = 0;
 
   constructor(handle: binding.IpcHandle, fd: number) {
     super();
@@ -35,9 +36,13 @@ class Control extends EventEmitter {
     this.#fd = fd;
   }
 
-  /** Has no effect once the script has called `ref` or `unref`. */
-  static suggestReference(control: Control, isReferenced: boolean): void {
-    if (!control.#isExplicit) control.#handle.setReferenced(isReferenced);
+  /** These two count who needs the channel, until the script calls `ref` or `unref`. */
+  refCounted(): void {
+    if (++this.#users === 1 && !this.#isExplicit) this.#handle.setReferenced(true);
+  }
+
+  unrefCounted(): void {
+    if (--this.#users === 0 && !this.#isExplicit) this.#handle.setReferenced(false);
   }
 
   ref(): void {
@@ -54,8 +59,6 @@ class Control extends EventEmitter {
     return this.#fd;
   }
 }
-
-export const suggestReference = Control.suggestReference;
 
 function isInternal(message: unknown): message is Envelope {
   const cmd = (message as Envelope | null)?.cmd;

@@ -19,8 +19,9 @@ function checkSource(source: Source, signal: AbortSignalLike | undefined): void 
   }
 }
 
-function listen(source: Source, name: EventName, listener: AnyFunction): void {
-  if (typeof source.on === 'function') source.on(name, listener);
+/** An object that only looks like an emitter may give `on` and `once` different meanings. */
+function listen(source: Source, name: EventName, listener: AnyFunction, how: 'on' | 'once'): void {
+  if (typeof source.on === 'function') (source as EventEmitter)[how](name, listener);
   else source.addEventListener?.(name as string, listener);
 }
 
@@ -39,10 +40,11 @@ function subscribe(
   listener: AnyFunction,
   signal: AbortSignalLike | undefined,
   fail: AnyFunction,
+  how: 'on' | 'once' = 'on',
 ): () => void {
   const watchesErrors = name !== 'error' && typeof source.on === 'function';
-  listen(source, name, listener);
-  if (watchesErrors) listen(source, 'error', fail);
+  listen(source, name, listener, how);
+  if (watchesErrors) listen(source, 'error', fail, how);
   const abortListener = signal && addAbortListener(signal, () => fail(abortedBy(signal)));
   return () => {
     if (watchesErrors) unlisten(source, 'error', fail);
@@ -63,10 +65,11 @@ export function once(
       unsubscribe();
       resolve(args);
     };
-    const unsubscribe = subscribe(emitter, name, onEvent, options.signal, (error) => {
+    const onFailure = (error: unknown) => {
       unsubscribe();
       reject(error);
-    });
+    };
+    const unsubscribe = subscribe(emitter, name, onEvent, options.signal, onFailure, 'once');
   });
 }
 
@@ -147,7 +150,7 @@ export function iterateEvents<T>(
     (emitter as Source).pause?.();
   };
   const unsubscribe = subscribe(emitter, name, onEvent, options.signal, fail);
-  for (const closing of options.close ?? []) listen(emitter, closing, close);
+  for (const closing of options.close ?? []) listen(emitter, closing, close, 'on');
 
   const iterator = {
     next(): Promise<IteratorResult<T>> {

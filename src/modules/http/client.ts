@@ -2,7 +2,7 @@
 import { Buffer } from '#buffer/index';
 import { channel } from '#diagnostics_channel/index';
 import { type AbortSignalLike, checkString } from '#internal/arguments';
-import { currentFrame, runInFrame } from '#internal/async_frame';
+import { currentFrame, runInFrame, tracking } from '#internal/async_frame';
 import { callableClass } from '#internal/callable_class';
 import { invalidArgType, typeError } from '#internal/errors';
 import { nextTick } from '#internal/ticks';
@@ -100,7 +100,7 @@ class ClientRequestMembers extends OutgoingMessage {
       socket?.removeListener('error', keep);
       beginExchange(this, socket, error, early[0]);
     };
-    runInFrame(this[kClient].frame, nextTick, undefined, [begin]);
+    runInFrame(this[kClient].frame, this[kClient].schedule, undefined, [begin]);
   }
 
   abort(): void {
@@ -234,6 +234,7 @@ export const ClientRequest = callableClass(function ClientRequest(
   this[kClient] = {
     path: checkPath(String(options.path || '/')),
     frame: currentFrame(),
+    schedule: tracking.wrap?.('HTTPCLIENTREQUEST', nextTick) ?? nextTick,
     failure: undefined,
     startedAt: undefined,
   };

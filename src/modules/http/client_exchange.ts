@@ -1,7 +1,9 @@
 // One request's time on a socket: reads its response, and gives the socket back or up.
 import { channel } from '#diagnostics_channel/index';
 import { nextTick } from '#internal/ticks';
+import { claimEvents } from '#net/handle';
 import { Socket } from '#net/socket';
+import { diallerOf } from '#net/socket_state';
 import { publishEntry } from '#perf_hooks/entries';
 import type { ClientRequest } from './client';
 import { kClient } from './client_state';
@@ -301,7 +303,7 @@ export function beginExchange(
   request.parser = socket.parser = exchange;
   socket._httpMessage = request;
   // A socket from a pool must report in this request's async context, not in its first one's.
-  if (socket instanceof Socket) socket._handle?.setOwner(socket);
+  if (socket instanceof Socket && socket._handle) claimEvents(socket._handle, diallerOf(socket));
   socket
     .on('error', onError)
     .on('data', onData)

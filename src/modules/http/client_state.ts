@@ -7,6 +7,8 @@ export interface ClientState {
   path: string;
   /** The async context in which it was made, and in which its response arrives. */
   frame: AsyncFrame;
+  /** `nextTick`, as the async hooks see it called by the request. */
+  schedule: AnyFunction;
   /** What it was destroyed with. */
   failure: Error | undefined;
   startedAt: number | undefined;

@@ -25,7 +25,7 @@ import { clearTimeout, setTimeout, type Timeout } from '#timers/index';
 import { checkPort, isIP, normalizeArgs } from './addresses';
 import type { StreamHandle } from './handle';
 import type { Socket } from './socket';
-import { applyOptions, attachHandle, kState } from './socket_state';
+import { applyOptions, attachHandle, kDialler, kState } from './socket_state';
 
 export interface ConnectOptions {
   path?: string | null;
@@ -100,6 +100,17 @@ class Dialler {
   /** Calls `failed` at once or later, unless it succeeds. */
   open(address: string, family: number | undefined, failed: (error: NativeError) => void): void {
     const port = family === undefined ? undefined : this.port;
+    if (Object.hasOwn(this.handle, 'connect')) {
+      // A mocking library has taken the dialling over, and answers as Node's native side would.
+      const oncomplete = (status: number) => {
+        clearTimeout(this.timer);
+        if (!this.isCurrent) return;
+        if (status === 0) this.succeed(address, port);
+        else failed(networkError('ECONNREFUSED', 'connect', address, port));
+      };
+      (this.handle.connect as AnyFunction)({ oncomplete }, address, port);
+      return;
+    }
     try {
       this.handle.connect(address, port, this.takeBound(family));
     } catch (error) {
@@ -264,7 +275,7 @@ export function connect(socket: Socket, args: unknown[]): void {
     return;
   }
   const handle = socket._handle ?? binding.createStream();
-  attachHandle(socket, handle);
+  attachHandle(socket, Object.assign(handle, { [kDialler]: socket }));
   socket.connecting = true;
   const dialler = new Dialler(socket, handle, options);
   if (path) {

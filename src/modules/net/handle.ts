@@ -1,6 +1,7 @@
 // The meeting point of a native channel (channel.h) and the object that owns it.
-import { closedHandles, handOverTray, type ListenerHandle, type StreamHandle } from '#binding/net';
+import { closedHandles, endpointOf, handOverTray, type ListenerHandle, type StreamHandle } from '#binding/net';
 import { RawBuffer } from '#buffer/raw';
+import { tracking } from '#internal/async_frame';
 
 export type { ListenerHandle, StreamHandle };
 
@@ -36,6 +37,20 @@ export function onEvent(owner: StreamOwner, event: number, value: unknown): void
   owner[kOnEvent](event, value);
 }
 
+/** From now on `owner` gets the handle's events, in the current async context. */
+export function claimEvents(handle: StreamHandle, owner: StreamOwner): void {
+  const tracked = tracking.wrap?.('TCPWRAP', owner[kOnEvent].bind(owner), handle);
+  handle.setOwner(tracked ? { [kOnEvent]: tracked } : owner);
+}
+
+/** Through the handle's own method, which a mocking library may have replaced. */
+export function endpoint(handle: StreamHandle, side: 'getsockname' | 'getpeername'): object | undefined {
+  const found = {};
+  return Reflect.get(handle, side).call(handle, found) === 0 ? found : undefined;
+}
+
+const NOT_CONNECTED = -107;
+
 // What packages are known to reach for through `_handle`.
 type Handle = StreamHandle | ListenerHandle;
 for (const handle of closedHandles()) {
@@ -46,6 +61,13 @@ for (const handle of closedHandles()) {
       return this.descriptor();
     },
   });
+  for (const [name, isPeer] of [['getsockname', false], ['getpeername', true]] as const) {
+    prototype[name] = function describeEndpoint(this: Handle, into: object) {
+      const found = endpointOf(this.descriptor(), isPeer);
+      Object.assign(into, found);
+      return found ? 0 : NOT_CONNECTED;
+    };
+  }
   prototype.ref = function ref(this: Handle) {
     this.setReferenced(true);
   };

@@ -15,6 +15,7 @@ import {
   CONNECTED,
   DATA,
   END,
+  endpoint,
   FLUSHED,
   kOnEvent,
   receivedBytes,
@@ -25,6 +26,7 @@ import type { Server } from './server';
 import {
   attachHandle,
   checkTimeout,
+  diallerOf,
   kState,
   readOptions,
   type SocketOptions,
@@ -71,7 +73,7 @@ function send(socket: Socket, chunk: Chunk, encoding: string, done: Done): void 
     done(error as Error);
     return;
   }
-  if (queued > 0) socket[kState].onFlushed = done;
+  if (queued > 0) diallerOf(socket)[kState].onFlushed = done;
   else if (socket[kState].completesWritesLater) nextTick(done);
   else done();
 }
@@ -92,7 +94,9 @@ function whenConnected(socket: Socket, size: number, write: () => void, done: Do
   });
 }
 
-const sizeOf = (writes: Array<{ chunk: Chunk; encoding: string }>): number =>
+type Write = { chunk: Chunk; encoding: string };
+
+const sizeOf = (writes: Write[]): number =>
   writes.reduce((sum, { chunk, encoding }) => sum + Buffer.byteLength(chunk, encoding), 0);
 
 function writeAfterEnd(this: Socket, ...args: unknown[]): boolean {
@@ -113,14 +117,14 @@ function onReadableEnd(this: Socket): void {
 function peerOf(socket: Socket): Partial<AddressInfo> {
   const state = socket[kState];
   if (socket._handle && !socket.connecting) {
-    state.peer ??= binding.endpointOf(socket._handle.descriptor(), true);
+    state.peer ??= endpoint(socket._handle, 'getpeername') as AddressInfo | undefined;
   }
   return state.peer ?? {};
 }
 
 function localOf(socket: Socket): Partial<AddressInfo> {
   if (!socket._handle) return {};
-  return socket[kState].local ?? binding.endpointOf(socket._handle.descriptor(), false) ?? {};
+  return socket[kState].local ?? endpoint(socket._handle, 'getsockname') ?? {};
 }
 
 class SocketMembers extends Duplex {
@@ -192,22 +196,22 @@ class SocketMembers extends Duplex {
   }
 
   override _write(chunk: Chunk, encoding: string, done: Done): void {
-    if (this.connecting) {
-      whenConnected(
-        this,
-        sizeOf([{ chunk, encoding }]),
-        () => this._write(chunk, encoding, done),
-        done,
-      );
-    } else if (this._handle) send(this, chunk, encoding, done);
-    else done(socketClosed());
+    this._writeGeneric(false, chunk, encoding, done);
   }
 
-  override _writev(writes: Array<{ chunk: Chunk; encoding: string }>, done: Done): void {
-    if (this.connecting)
-      whenConnected(this, sizeOf(writes), () => this._writev(writes, done), done);
-    else if (!this._handle) done(socketClosed());
+  override _writev(writes: Write[], done: Done): void {
+    this._writeGeneric(true, writes, '', done);
+  }
+
+  /** Every write passes here, under the name by which mocking libraries take it over. */
+  _writeGeneric(isMany: boolean, data: Chunk | Write[], encoding: string, done: Done): void {
+    if (this.connecting) {
+      const size = sizeOf(isMany ? (data as Write[]) : [{ chunk: data as Chunk, encoding }]);
+      whenConnected(this, size, () => this._writeGeneric(isMany, data, encoding, done), done);
+    } else if (!this._handle) done(socketClosed());
+    else if (!isMany) send(this, data as Chunk, encoding, done);
     else {
+      const writes = data as Write[];
       // Nothing may throw between the first `gather` and the write that empties the outbox.
       const ids = writes.map(({ chunk, encoding }) => idOf(chunk, encoding));
       const chunks = writes.map(({ chunk, encoding }, at) => sendable(chunk, ids[at], encoding));
@@ -218,7 +222,7 @@ class SocketMembers extends Duplex {
 
   override _final(done: Done): void {
     if (this.connecting) this.once('connect', () => this._final(done));
-    else if (this._handle?.shutDown()) this[kState].onShutDown = done;
+    else if (this._handle?.shutDown()) diallerOf(this)[kState].onShutDown = done;
     else done();
   }
 
@@ -274,6 +278,11 @@ class SocketMembers extends Duplex {
     if (callback === undefined) return this;
     checkFunction(callback, 'callback');
     return delay === 0 ? this.removeListener('timeout', callback) : this.once('timeout', callback);
+  }
+
+  /** Counts as activity. */
+  _unrefTimer(): void {
+    if (this.timeout) this._handle?.setTimeout(this.timeout);
   }
 
   _onTimeout(): void {

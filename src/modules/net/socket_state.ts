@@ -5,7 +5,7 @@ import { outOfRange, plainError } from '#internal/errors';
 import { clearTimeout, LONGEST_DELAY, type Timeout } from '#timers/index';
 import type { AddressInfo } from './addresses';
 import type { BoundSocket } from './bound_socket';
-import type { StreamHandle } from './handle';
+import { claimEvents, type StreamHandle } from './handle';
 import type { Done, Socket } from './socket';
 
 export interface SocketOptions {
@@ -77,12 +77,17 @@ export function checkTimeout(milliseconds: unknown, name: string): number {
   return LONGEST_DELAY;
 }
 
+/** The socket that dialled with a handle. It gets the events, even if a script lends the handle out. */
+export const kDialler: unique symbol = Symbol('kDialler');
+export const diallerOf = (socket: Socket): Socket =>
+  (socket._handle as { [kDialler]?: Socket } | null)?.[kDialler] ?? socket;
+
 /** Makes `handle` the socket's own, and carries the socket's timeout and reference over to it. */
 export function attachHandle(socket: Socket, handle: StreamHandle): void {
   const state = socket[kState];
   socket._handle = handle;
   state.isReading = false;
-  handle.setOwner(socket);
+  claimEvents(handle, socket);
   if (!state.isReferenced) handle.setReferenced(false);
   if (state.onread) handle.setReadLimit(state.onread.buffer.byteLength);
   clearTimeout(state.timer);
@@ -94,7 +99,7 @@ export function applyOptions(socket: Socket, handle: StreamHandle): void {
   const { noDelay, keepAlive, typeOfService } = socket[kState];
   if (noDelay) handle.setNoDelay(true);
   if (keepAlive) handle.setKeepAlive(true, ...keepAlive);
-  if (typeOfService !== undefined) binding.setTypeOfService(handle.descriptor(), typeOfService);
+  if (typeOfService !== undefined && handle.descriptor() >= 0) binding.setTypeOfService(handle.descriptor(), typeOfService);
 }
 
 export function readOptions(state: SocketState, options: SocketOptions): void {

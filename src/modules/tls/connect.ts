@@ -1,12 +1,15 @@
 import { alternativeNames, nameEntries } from '#binding/certificate';
 import * as negotiated from '#binding/negotiated';
+import { close } from '#binding/tls';
 import type { Options } from '#crypto/inputs';
 import { checkFunction, checkNumber } from '#internal/arguments';
 import { invalidArgValue, plainError } from '#internal/errors';
 import { isIP, normalizeArgs } from '#net/addresses';
+import { diallerOf } from '#net/socket_state';
 import type { Duplex } from '#stream/duplex';
 import { trust } from './authorities';
 import { defaults } from './defaults';
+import type { ClientHandle } from './handle';
 import { checkServerIdentity } from './identity';
 import { CONTEXT_OPTIONS, createSecureContext, type SecureContext } from './secure_context';
 import { TLSSocket } from './socket';
@@ -14,6 +17,9 @@ import { connectionReset, kTls } from './state';
 
 /** Scripts may replace these two on the module, whose exports this object is. */
 export const replaceable = Object.assign(defaults, { checkServerIdentity, createSecureContext });
+
+/** Packages find it by its description. */
+const kOptions = Symbol('connect-options');
 
 let hasWarnedOfUnverified = false;
 
@@ -90,7 +96,7 @@ function judgeServer(socket: TLSSocket, options: Options): void {
   let error: (Error & { code?: string }) | undefined;
   try {
     error =
-      negotiated.verificationError(state.connection) ?? (identityError(socket, options) as Error);
+      (socket._handle as unknown as ClientHandle).verifyError() ?? (identityError(socket, options) as Error);
   } catch (thrown) {
     // A check that could not be made has not been passed: nothing may be sent.
     socket.destroy();
@@ -109,6 +115,16 @@ function judgeServer(socket: TLSSocket, options: Options): void {
   const { heldSession } = state;
   state.heldSession = undefined;
   if (heldSession) socket.emit('session', heldSession);
+}
+
+/** A mocking library that lets a request through lends the socket another's handle, and says `secure`. */
+function onSecureElsewhere(this: TLSSocket): void {
+  const lender = diallerOf(this) as TLSSocket;
+  if (lender === this || lender.destroyed || this._secureEstablished) return;
+  close(this[kTls].connection);
+  this[kTls].connection = lender[kTls].connection;
+  this._secureEstablished = true;
+  this[kTls].judgePeer?.();
 }
 
 function onEarlyEnd(socket: TLSSocket, { path, host, port, localAddress }: Options): void {
@@ -151,6 +167,7 @@ export function connect(...args: unknown[]): TLSSocket {
   socket._releaseControl();
   if (onSecure) socket.once('secureConnect', onSecure);
   socket[kTls].judgePeer = () => judgeServer(socket, options);
+  Object.assign(socket, { [kOptions]: options }).on('secure', onSecureElsewhere);
   socket.prependListener('end', () => onEarlyEnd(socket, options));
   socket._start();
   if (options.socket) return socket;

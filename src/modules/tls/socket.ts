@@ -24,6 +24,7 @@ import { clearTimeout } from '#timers/index';
 import { checkOneWayToChoose, protocolsOnWire } from './alpn';
 import { runOver } from './carrier';
 import { HANDLERS } from './events';
+import { type ClientHandle, equipHandle } from './handle';
 import { contextOf, createSecureContext } from './secure_context';
 import { kTls, TlsState } from './state';
 
@@ -77,6 +78,11 @@ class TLSSocketMembers extends Socket {
     return super.connect(...args);
   }
 
+  /** Gives the handle of a socket that runs over another. Mocking libraries wrap it. */
+  _wrapHandle(_carrier: Duplex): StreamHandle {
+    return createStream();
+  }
+
   _start(): void {
     binding.start(this[kTls].connection);
   }
@@ -86,7 +92,9 @@ class TLSSocketMembers extends Socket {
     state.owesFinish = state.unstoredSessions > 0;
     if (state.owesFinish || this.destroyed) return;
     clearTimeout(state.handshakeTimer);
-    this.alpnProtocol = negotiated.applicationProtocol(state.connection) || false;
+    this.alpnProtocol = this._tlsOptions.isServer
+      ? negotiated.applicationProtocol(state.connection) || false
+      : (this._handle as unknown as ClientHandle).getALPNNegotiatedProtocol();
     this.servername ??= negotiated.servername(state.connection) || false;
     this._secureEstablished = true;
     // Added only now, so that no script can have removed it or got ahead of it.
@@ -366,7 +374,7 @@ export const TLSSocket = callableClass(function TLSSocket(
     manualStart: true,
   };
   for (const name of SOCKET_OPTIONS) socketOptions[name] = options[name];
-  if (carrier) socketOptions.handle = createStream();
+  if (carrier) socketOptions.handle = this._wrapHandle(carrier);
   try {
     Socket.call(this, socketOptions);
     this[kState].completesWritesLater = true;
@@ -379,6 +387,7 @@ export const TLSSocket = callableClass(function TLSSocket(
     throw error;
   }
   if (!carrier) return undefined;
+  equipHandle(this);
   binding.attach(state.connection, this._handle as StreamHandle);
   runOver(this, carrier);
   if (options.pauseOnConnect) this.readableFlowing = false;

@@ -1,0 +1,3 @@
+import inspector from './index';
+
+export default { ...inspector };
