@@ -1,5 +1,11 @@
 // The meeting point of a native channel (channel.h) and the object that owns it.
-import { closedHandles, endpointOf, handOverTray, type ListenerHandle, type StreamHandle } from '#binding/net';
+import {
+  closedHandles,
+  endpointOf,
+  handOverTray,
+  type ListenerHandle,
+  type StreamHandle,
+} from '#binding/net';
 import { RawBuffer } from '#buffer/raw';
 import { tracking } from '#internal/async_frame';
 
@@ -44,7 +50,10 @@ export function claimEvents(handle: StreamHandle, owner: StreamOwner): void {
 }
 
 /** Through the handle's own method, which a mocking library may have replaced. */
-export function endpoint(handle: StreamHandle, side: 'getsockname' | 'getpeername'): object | undefined {
+export function endpoint(
+  handle: StreamHandle,
+  side: 'getsockname' | 'getpeername',
+): object | undefined {
   const found = {};
   return Reflect.get(handle, side).call(handle, found) === 0 ? found : undefined;
 }
@@ -61,7 +70,10 @@ for (const handle of closedHandles()) {
       return this.descriptor();
     },
   });
-  for (const [name, isPeer] of [['getsockname', false], ['getpeername', true]] as const) {
+  for (const [name, isPeer] of [
+    ['getsockname', false],
+    ['getpeername', true],
+  ] as const) {
     prototype[name] = function describeEndpoint(this: Handle, into: object) {
       const found = endpointOf(this.descriptor(), isPeer);
       Object.assign(into, found);

@@ -99,7 +99,8 @@ export function applyOptions(socket: Socket, handle: StreamHandle): void {
   const { noDelay, keepAlive, typeOfService } = socket[kState];
   if (noDelay) handle.setNoDelay(true);
   if (keepAlive) handle.setKeepAlive(true, ...keepAlive);
-  if (typeOfService !== undefined && handle.descriptor() >= 0) binding.setTypeOfService(handle.descriptor(), typeOfService);
+  if (typeOfService !== undefined && handle.descriptor() >= 0)
+    binding.setTypeOfService(handle.descriptor(), typeOfService);
 }
 
 export function readOptions(state: SocketState, options: SocketOptions): void {

@@ -96,7 +96,8 @@ function judgeServer(socket: TLSSocket, options: Options): void {
   let error: (Error & { code?: string }) | undefined;
   try {
     error =
-      (socket._handle as unknown as ClientHandle).verifyError() ?? (identityError(socket, options) as Error);
+      (socket._handle as unknown as ClientHandle).verifyError() ??
+      (identityError(socket, options) as Error);
   } catch (thrown) {
     // A check that could not be made has not been passed: nothing may be sent.
     socket.destroy();

@@ -23,7 +23,9 @@ const members = {
 };
 Object.assign(Object.getPrototypeOf(closedHandles()[0]), members);
 
-export type ClientHandle = { [Name in keyof typeof members]: OmitThisParameter<(typeof members)[Name]> };
+export type ClientHandle = {
+  [Name in keyof typeof members]: OmitThisParameter<(typeof members)[Name]>;
+};
 
 /** Makes the socket's handle answer for it. */
 export function equipHandle(socket: TLSSocket): void {

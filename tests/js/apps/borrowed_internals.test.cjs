@@ -50,7 +50,9 @@ test('repl and inspector load (ts-node, debugger checks)', () => {
 test('async hooks can follow each request over a shared socket (cls-hooked)', async () => {
   const owners = new Map();
   let starting;
-  const hook = createHook({ init: (id) => owners.set(id, starting ?? owners.get(executionAsyncId())) }).enable();
+  const hook = createHook({
+    init: (id) => owners.set(id, starting ?? owners.get(executionAsyncId())),
+  }).enable();
   const agent = new http.Agent({ keepAlive: true, maxSockets: 1 });
   const answerAs = (port, name) =>
     new Promise((resolve) => {
@@ -61,9 +63,13 @@ test('async hooks can follow each request over a shared socket (cls-hooked)', as
       });
       starting = undefined;
     });
-  await withServer({}, (_req, res) => res.end(), async (port) => {
-    assert.deepEqual(await Promise.all([answerAs(port, 'a'), answerAs(port, 'b')]), ['a', 'b']);
-  });
+  await withServer(
+    {},
+    (_req, res) => res.end(),
+    async (port) => {
+      assert.deepEqual(await Promise.all([answerAs(port, 'a'), answerAs(port, 'b')]), ['a', 'b']);
+    },
+  );
   hook.disable();
 });
 
@@ -78,7 +84,8 @@ function takeOver(socket, reply) {
   };
   const handle = socket._handle;
   Object.assign(handle, {
-    connect: (request) => void setImmediate(() => request.oncomplete(0, handle, request, true, true)),
+    connect: (request) =>
+      void setImmediate(() => request.oncomplete(0, handle, request, true, true)),
     getpeername: (into) => Object.assign(into, { address: 'pretended' }) && 0,
     readStart: () => 0,
   });
@@ -87,7 +94,10 @@ function takeOver(socket, reply) {
 
 test('a socket can be taken over before it dials (msw, nock)', () =>
   withServer({}, assert.fail, async (port) => {
-    const socket = takeOver(net.connect(port, '127.0.0.1'), 'HTTP/1.1 299 OK\r\nContent-Length: 0\r\n\r\n');
+    const socket = takeOver(
+      net.connect(port, '127.0.0.1'),
+      'HTTP/1.1 299 OK\r\nContent-Length: 0\r\n\r\n',
+    );
     const peer = once(socket, 'connect').then(() => socket.remoteAddress);
     assert.equal((await ask(port, { createConnection: () => socket })).statusCode, 299);
     assert.equal(await peer, 'pretended');
@@ -97,7 +107,13 @@ test('a socket can be taken over before it dials (msw, nock)', () =>
 test('a handshake can be pretended (msw, nock)', () =>
   withServer({}, assert.fail, async (port) => {
     const socket = takeOver(tls.connect({ port, host: '127.0.0.1', checkServerIdentity() {} }));
-    Object.assign(socket._handle, { start() {}, verifyError() {}, getALPNNegotiatedProtocol: () => 'h9' });
+    Object.assign(socket._handle, {
+      start() {},
+      verifyError() {},
+      getEphemeralKeyInfo: () => ({}),
+      getSession() {},
+      getALPNNegotiatedProtocol: () => 'h9',
+    });
     socket.once('connect', () => socket._handle.onhandshakedone());
     await once(socket, 'secureConnect');
     assert.equal(socket.alpnProtocol, 'h9');
