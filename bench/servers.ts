@@ -16,6 +16,8 @@ interface Load {
   bodyBytes?: number;
   protocol?: string;
   memory?: boolean;
+  /** How many requests at a time each HTTP/2 connection carries. Without it, HTTP/1.1 is used. */
+  streams?: number;
 }
 
 const SECONDS = Number(process.env.BENCH_SECONDS ?? 2);
@@ -34,21 +36,21 @@ const residentMib = (pid: number): number =>
 /** Returns how many requests were answered, all of them successfully. */
 async function drive(port: number, load: Load, seconds: number): Promise<number> {
   using folder = fs.mkdtempDisposableSync(path.join(os.tmpdir(), 'spindle-bench-'));
-  const script = path.join(folder.path, 'request.lua');
-  const body = `wrk.method = "POST"; wrk.body = string.rep("x", ${load.bodyBytes})`;
-  fs.writeFileSync(script, load.bodyBytes ? body : '');
   const headers = Object.entries(load.headers ?? {}).flatMap((pair) => ['-H', pair.join(': ')]);
   const url = `${load.protocol ?? 'http'}://127.0.0.1:${port}${load.path ?? '/'}`;
-  const words = [
-    '-t1',
-    `-c${load.connections ?? 64}`,
-    `-d${seconds}s`,
-    '-s',
-    script,
-    ...headers,
-    url,
-  ];
-  const { stdout } = await promisify(execFile)('wrk', words);
+  const words = ['-t1', `-c${load.connections ?? 64}`, ...headers, url];
+  const file = path.join(folder.path, 'request');
+  if (load.streams) {
+    fs.writeFileSync(file, 'x'.repeat(load.bodyBytes ?? 0));
+    words.push(`-m${load.streams}`, `-D${seconds}`, ...(load.bodyBytes ? ['-d', file] : []));
+    const { stdout } = await promisify(execFile)('h2load', words);
+    if (!/ 0 failed, 0 errored/.test(stdout))
+      throw new Error(`${load.name} got errors:\n${stdout}`);
+    return Number(/(\d+) succeeded/.exec(stdout)?.[1]);
+  }
+  const body = `wrk.method = "POST"; wrk.body = string.rep("x", ${load.bodyBytes})`;
+  fs.writeFileSync(file, load.bodyBytes ? body : '');
+  const { stdout } = await promisify(execFile)('wrk', [`-d${seconds}s`, '-s', file, ...words]);
   if (/Non-2xx/.test(stdout)) throw new Error(`${load.name} got errors:\n${stdout}`);
   return Number(/(\d+) requests in/.exec(stdout)?.[1]);
 }
@@ -73,6 +75,9 @@ export async function runServer(runtime: string, file: string, only: RegExp): Pr
       figures.push({ name: load.name, rate: requests / (cpuSeconds(server.pid) - before) });
       if (load.memory)
         figures.push({ name: `${load.name}: RSS`, rate: residentMib(server.pid), unit: 'MiB' });
+    } catch (error) {
+      // A peer that crashes under a load has no figure for it.
+      if (runtime === 'spindle' || (server.exitCode ?? server.signalCode) === null) throw error;
     } finally {
       server.kill('SIGKILL');
       await ended;

@@ -7,9 +7,10 @@ import type { ServerHttp2Stream } from './server_stream';
 export const kOnClose: unique symbol = Symbol('kOnClose');
 const kCompanions: unique symbol = Symbol('kCompanions');
 
-interface Companions {
-  request: Http2ServerRequest | undefined;
-  response: Http2ServerResponse | undefined;
+// Not a literal: V8 may decide to make all of those old, and then they keep their streams alive.
+class Companions {
+  request: Http2ServerRequest | undefined = undefined;
+  response: Http2ServerResponse | undefined = undefined;
 }
 
 type Accompanied = ServerHttp2Stream & { [kCompanions]: Companions };
@@ -34,7 +35,7 @@ function onTimeout(this: Accompanied): void {
 export function companionsOf(given: ServerHttp2Stream): Companions {
   const stream = given as Accompanied;
   if (stream[kCompanions] === undefined) {
-    stream[kCompanions] = { request: undefined, response: undefined };
+    stream[kCompanions] = new Companions();
     stream.on('close', onClose).on('error', ignore);
     stream.on('aborted', onAborted).on('timeout', onTimeout);
   }

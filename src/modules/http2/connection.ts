@@ -7,7 +7,7 @@ import { now, publishEntry } from '#perf_hooks/entries';
 import { setImmediate } from '#timers/index';
 import { CANCEL, http2Error, NO_ERROR, streamCancelled } from './errors';
 import type { Exchange } from './exchange';
-import { sensitiveHeaders } from './headers';
+import { ExchangeTable } from './exchange_table';
 import { Idler } from './idle_timer';
 import { nativeOptions, type SessionOptions } from './options';
 import type { Http2Session } from './session';
@@ -40,7 +40,7 @@ export class Connection extends Idler {
   declare socket: SessionSocket | undefined;
   /** Undefined too until the socket has connected. */
   handle: SessionHandle | undefined = undefined;
-  exchanges = new Map<number, Exchange>();
+  exchanges = new ExchangeTable();
   /** The requests that have no id yet. */
   waiting = new Set<Exchange>();
   /** Commands that wait for the handle. */
@@ -98,8 +98,8 @@ export class Connection extends Idler {
   open(socket: SessionSocket): void {
     const { options, session } = this;
     const pairs = toPairs(options.settings);
-    const native = nativeOptions(options) as Parameters<typeof createSession>[3];
-    const handle = createSession(this, sensitiveHeaders, this.isServer, native);
+    const native = nativeOptions(options) as Parameters<typeof createSession>[2];
+    const handle = createSession(this, this.isServer, native);
     this.handle = handle;
     this.isConnecting = false;
     this.encrypted = Boolean(socket.encrypted);
@@ -158,14 +158,17 @@ export class Connection extends Idler {
   onSocketClose(): void {
     if (this.isDestroyed) return;
     const error = this.isConnecting ? socketClosed() : undefined;
-    for (const exchange of [...this.exchanges.values(), ...this.waiting]) exchange.close(CANCEL);
+    for (const exchange of [...this.exchanges.values(), ...this.waiting]) {
+      if (exchange.isBeingReadOut) this.exchanges.remove(exchange);
+      else exchange.close(CANCEL);
+    }
     this.isClosed = true;
     this.destroy(error, NO_ERROR);
   }
 
   forget(exchange: Exchange): void {
     if (exchange.id === 0) this.waiting.delete(exchange);
-    else this.exchanges.delete(exchange.id);
+    else this.exchanges.remove(exchange);
     if (this.isClosed) this.closeIfIdle();
   }
 
@@ -189,7 +192,7 @@ export class Connection extends Idler {
       nextTick(onAnswer as AnyFunction, http2Error('PING_CANCEL'));
     const cancelled = this.waiting.size > 0 ? streamCancelled(error) : undefined;
     for (const { stream } of [...this.waiting]) stream.destroy(cancelled);
-    for (const { stream } of [...this.exchanges.values()]) stream.destroy(error);
+    for (const { stream } of this.exchanges.values()) stream.destroy(error);
 
     const announce = () => {
       if (error) session.emit('error', error);

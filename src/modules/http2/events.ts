@@ -15,7 +15,7 @@ import {
   kExchange,
   TRAILERS_READY,
 } from './exchange';
-import { authorityOf, fieldOf, type Headers } from './headers';
+import { authorityOf, fieldOf, type Headers, headersFrom } from './headers';
 import { clientChannels } from './observation';
 import { announceStream, ServerHttp2Stream } from './server_stream';
 import { originsOf } from './session';
@@ -200,17 +200,18 @@ export function onEvent(
   code: number,
   detail: number,
   payload: unknown,
-  raw: unknown,
+  merged: [string[], string[]] | undefined,
 ): void {
   if (kind !== OUTPUT) connection.timer?.refresh();
   if (kind === HEADERS && detail === OF_REQUEST) {
-    onRequest(connection, id, code, payload as Headers, raw);
+    onRequest(connection, id, code, headersFrom(payload as string[], merged), payload);
   } else if (kind <= LAST_FRAME) {
     const exchange = connection.exchanges.get(id);
     if (exchange === undefined) return;
     exchange.timer?.refresh();
     setFrame(exchange.frame);
-    if (kind === HEADERS) onHeaders(exchange, detail, code, payload as Headers, raw);
+    if (kind === HEADERS)
+      onHeaders(exchange, detail, code, headersFrom(payload as string[], merged), payload);
     else onStreamEvent(exchange, kind, code, payload);
   } else if (kind === FRAME_ERROR) onFrameError(connection, id, detail, code);
   else if (kind === GOAWAY) onGoaway(connection, code, detail, receivedBytes(payload));

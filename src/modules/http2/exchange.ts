@@ -42,6 +42,7 @@ export const OUTPUT_SETTLED = 1 << 7;
 const WAS_READ = 1 << 9;
 /** The native stream has closed, or has been told to. */
 const RELEASED = 1 << 10;
+const COMPLETE = 1 << 11;
 
 export type Writes = Array<{ chunk: Chunk; encoding: string }>;
 
@@ -73,6 +74,7 @@ export class Exchange extends Idler {
   /** For the write that is under way, or that waits for an id. */
   declare onWritten: Done | undefined;
   declare times: StreamTimes | undefined;
+  declare nextInChain: Exchange | undefined;
   // What few streams ever have.
   declare sentHeaders?: Headers;
   declare sentInfoHeaders?: Headers[];
@@ -85,6 +87,7 @@ export class Exchange extends Idler {
     this.id = this.flags = this.rstCode = 0;
     this.frame = currentFrame();
     this.requestHeaders = this.sentFields = this.onWritten = this.timer = this.times = undefined;
+    this.nextInChain = undefined;
   }
 
   get channels(): typeof serverChannels {
@@ -93,7 +96,7 @@ export class Exchange extends Idler {
 
   begin(id: number): void {
     this.id = id;
-    this.connection.exchanges.set(id, this);
+    this.connection.exchanges.add(this);
     if (isObserved('http2')) this.times = new StreamTimes();
   }
 
@@ -175,6 +178,11 @@ export class Exchange extends Idler {
     return (this.flags & WAS_READ) === 0 && this.stream.readableFlowing === null;
   }
 
+  /** All that is left is for a reader to take the rest, which needs no connection. */
+  get isBeingReadOut(): boolean {
+    return (this.flags & COMPLETE) !== 0 && this.stream.readableFlowing !== null;
+  }
+
   read(): void {
     this.flags |= WAS_READ;
     this.connection.handle?.setReading(this.id, true);
@@ -232,6 +240,7 @@ export class Exchange extends Idler {
     this.flags |= RELEASED;
     if ((this.flags & CLOSED) === 0) this.markClosed(code);
     if (code === NO_ERROR && stream.readable) {
+      this.flags |= COMPLETE;
       this.finishWrite();
       if (this.connection.isServer && this.isUnread) dump(stream);
       else {

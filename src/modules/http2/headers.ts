@@ -1,4 +1,4 @@
-// The header blocks that a script sends. The native side checks and packs each field.
+// Blocks of headers as scripts see them. The native side checks, packs and merges the fields.
 import { addField, beginFields } from '#binding/http2';
 import { checkArray } from '#internal/arguments';
 import { invalidArgType } from '#internal/errors';
@@ -70,6 +70,22 @@ export function asObject(fields: Fields): Headers {
     headers[name] = name in headers ? [headers[name], fields[at + 1]].flat() : fields[at + 1];
   }
   if (fields[sensitiveHeaders]) headers[sensitiveHeaders] = fields[sensitiveHeaders];
+  return headers;
+}
+
+// Unlike `{ __proto__: null }`, an object that loses its prototype later has fast properties.
+class Received {}
+const { setPrototypeOf } = Object;
+
+/** From the `HeaderLists` of header_lists.h. */
+export function headersFrom(raw: string[], merged: [string[], string[]] | undefined): Headers {
+  const headers: Headers = setPrototypeOf(new Received(), null);
+  const list = merged === undefined ? raw : merged[0];
+  for (let at = 0; at < list.length; at += 2) {
+    const name = list[at];
+    headers[name] = name === ':status' ? Number(list[at + 1]) : list[at + 1];
+  }
+  headers[sensitiveHeaders] = merged === undefined ? [] : merged[1];
   return headers;
 }
 

@@ -1,5 +1,5 @@
 #include "engine/binding.h"
-#include "modules/http2/header_objects.h"
+#include "modules/http2/header_lists.h"
 #include "modules/net/outbox.h"
 #include "modules/net/stream_handle.h"
 #include "monitor/agent.h"
@@ -68,6 +68,15 @@ using http2::Session;
 
 constexpr Export kOnEvent{"#http2/events", "onEvent"};
 
+struct Reporter {
+  explicit Reporter(Realm& realm) {
+    v8::Local<v8::Function> function;
+    if (realm.exported(kOnEvent).ToLocal(&function)) on_event.Reset(realm.isolate(), function);
+  }
+
+  v8::Global<v8::Function> on_event;
+};
+
 // The header block that a script is putting together, for the next command that takes one.
 struct Draft {
   FieldWriter fields;
@@ -104,11 +113,9 @@ Result<void> add_field(Realm& realm, v8::Local<v8::String> name, v8::Local<v8::S
 // Reports a session's events to `onEvent` of events.ts, in the async context in which it was made.
 class OpenSession final : public Resource, private Session::Observer {
  public:
-  OpenSession(Realm& realm, js::Value owner, v8::Local<v8::Name> sensitive_key, bool is_server,
-              Options options)
+  OpenSession(Realm& realm, js::Value owner, bool is_server, Options options)
       : realm_(realm),
         owner_(realm.isolate(), owner),
-        sensitive_key_(realm.isolate(), sensitive_key),
         context_(realm),
         session_(realm.loop(), *this, is_server, std::move(options)) {}
 
@@ -146,20 +153,20 @@ class OpenSession final : public Resource, private Session::Observer {
     if (realm_.is_stopping()) return;
     v8::Isolate* isolate = realm_.isolate();
     const v8::HandleScope handles(isolate);
-    v8::Local<v8::Function> function;
-    if (!realm_.exported(kOnEvent).ToLocal(&function)) return;
-    const auto [payload, raw] =
+    const v8::Local<v8::Function> function = realm_.state<Reporter>().on_event.Get(isolate);
+    if (function.IsEmpty()) return;
+    const auto [payload, merged] =
         event.kind == Event::Kind::kHeaders
-            ? http2::make_header_objects(realm_, session_.fields(), sensitive_key_.Get(isolate))
-            : http2::HeaderObjects{payload_of(event), v8::Undefined(isolate)};
-    if (payload.IsEmpty() || raw.IsEmpty()) return;
+            ? http2::make_header_lists(realm_, session_.fields())
+            : http2::HeaderLists{payload_of(event), v8::Undefined(isolate)};
+    if (payload.IsEmpty() || merged.IsEmpty()) return;
     std::array<js::Value, 7> arguments{owner_.Get(isolate),
                                        v8::Integer::New(isolate, std::to_underlying(event.kind)),
                                        v8::Integer::New(isolate, event.stream),
                                        v8::Integer::NewFromUnsigned(isolate, event.code),
                                        v8::Integer::New(isolate, event.detail),
                                        payload,
-                                       raw};
+                                       merged};
     realm_.enter(function, v8::Undefined(isolate), arguments, context_.frame(realm_));
   }
 
@@ -169,7 +176,6 @@ class OpenSession final : public Resource, private Session::Observer {
 
   Realm& realm_;
   v8::Global<v8::Value> owner_;
-  v8::Global<v8::Name> sensitive_key_;
   js::AsyncContext context_;
   Session session_;
 };
@@ -179,11 +185,8 @@ class SessionHandle final : public js::Wrapped {
  public:
   SessionHandle(Realm& realm, Lease<OpenSession> lease) : realm_(realm), lease_(lease) {}
 
-  static Result<SessionHandle*> create(Realm& realm, js::Value owner, js::Value sensitive_key,
-                                       bool is_server, Options options) {
-    if (!sensitive_key->IsName()) return fail(Error::type("", "The key must be a symbol"));
-    auto open = std::make_unique<OpenSession>(realm, owner, sensitive_key.As<v8::Name>(), is_server,
-                                              std::move(options));
+  static SessionHandle* create(Realm& realm, js::Value owner, bool is_server, Options options) {
+    auto open = std::make_unique<OpenSession>(realm, owner, is_server, std::move(options));
     return js::make<SessionHandle>(realm, realm, realm.resources().adopt(std::move(open)));
   }
 
@@ -198,7 +201,7 @@ class SessionHandle final : public js::Wrapped {
     Session* session = find();
     io::Stream* stream = handle.stream(realm_);
     if (session == nullptr || stream == nullptr) return false;
-    session->attach(*stream);
+    session->attach(*stream, handle.fd_stream(realm_) != nullptr);
     return true;
   }
 

@@ -67,7 +67,7 @@ export class Http2Stream extends Duplex {
   }
   get session(): Http2Session | undefined {
     const { connection, id } = this[kExchange];
-    return this.destroyed && !connection.exchanges.has(id) ? undefined : connection.session;
+    return this.destroyed && !connection.exchanges.get(id) ? undefined : connection.session;
   }
   get aborted(): boolean {
     return (this[kExchange].flags & ABORTED) !== 0;

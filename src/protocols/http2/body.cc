@@ -14,12 +14,12 @@ void Body::add(const io::Piece& piece) {
   pieces_.push_back({{copy.get(), size}, std::move(copy)});
 }
 
-void Body::take(size_t count, std::string& output) {
+void Body::take(size_t count, Output& output) {
   size_ -= count;
   while (count > 0) {
     io::Piece& piece = pieces_[next_];
     const size_t part = std::min(count, piece.bytes.size());
-    output.append(as_text(piece.bytes.first(part)));
+    output.append({piece.bytes.first(part), piece.owner});
     piece.bytes = piece.bytes.subspan(part);
     count -= part;
     if (piece.bytes.empty()) pieces_[next_++].owner.reset();

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <span>
-#include <string>
 #include <vector>
 
-#include "io/stream.h"
+#include "protocols/http2/output.h"
 
 namespace spindle::http2 {
 
@@ -14,7 +12,7 @@ class Body {
   // Copies a piece that has no owner.
   void add(const io::Piece& piece);
   // Moves the first `count` bytes, which must be there, to the end of `output`.
-  void take(size_t count, std::string& output);
+  void take(size_t count, Output& output);
   size_t size() const { return size_; }
 
  private:

@@ -41,7 +41,7 @@ uint32_t wire_code_for(int library_code) {
 
 void Session::send() {
   if (!*is_open_ || is_blocked_) return;
-  output_.swap(spare_buffer());
+  output_.text().swap(spare_buffer());
   for (bool has_more = true; has_more && !is_blocked_;) {
     has_more = serialize(kBatchSize);
     if (!has_more && !resets_.empty()) {
@@ -50,7 +50,7 @@ void Session::send() {
     }
     transmit();
   }
-  std::string sent = std::exchange(output_, {});
+  std::string sent = std::exchange(output_.text(), {});
   if (!sent.empty()) events_.insert(events_.begin(), {.kind = kOutput, .bytes = as_bytes(sent)});
   if (!is_blocked_) {
     events_.insert(events_.begin(), after_output_.begin(), after_output_.end());
@@ -84,15 +84,14 @@ bool Session::serialize(size_t limit) {
 
 // A write that fails is not reported: reading finds out why the connection ended.
 void Session::transmit() {
-  if (output_.empty()) return;
+  if (output_.size() == 0) return;
   statistics_.bytes_written += output_.size();
   if (!had_transport_) {
     is_blocked_ = true;
     return;
   }
-  const io::Piece piece{as_bytes(output_)};
   is_blocked_ =
-      transport_ == nullptr || !transport_->write({&piece, 1}) || transport_->queued() > 0;
+      transport_ == nullptr || !transport_->write(output_.pieces()) || transport_->queued() > 0;
   output_.clear();
 }
 
@@ -126,7 +125,7 @@ std::string Session::terminate(uint32_t code) {
   drain();
   transmit();
   close();
-  return std::exchange(output_, {});
+  return std::exchange(output_.text(), {});
 }
 
 const nghttp2_data_provider2* Session::body_provider() {
@@ -163,9 +162,9 @@ int Session::put_data(const nghttp2_frame& frame, const uint8_t* header, size_t 
   if (stream == nullptr) return NGHTTP2_ERR_TEMPORAL_CALLBACK_FAILURE;
   const size_t padding = frame.data.padlen;  // It includes the byte that gives its length.
   output_.append(as_text({header, kFrameHeaderSize}));
-  if (padding > 0) output_ += static_cast<char>(padding - 1);
+  if (padding > 0) output_.text() += static_cast<char>(padding - 1);
   stream->body.take(size, output_);
-  if (padding > 0) output_.append(padding - 1, '\0');
+  if (padding > 0) output_.text().append(padding - 1, '\0');
   memory_ -= size;
   if (size > 0 && stream->body.size() == 0) {
     note({.kind = kWritten, .stream = id});

@@ -149,7 +149,8 @@ Session::~Session() {
   nghttp2_session_del(engine_);
 }
 
-void Session::attach(io::Stream& transport) {
+void Session::attach(io::Stream& transport, bool is_descriptor) {
+  output_.set_lending(is_descriptor);
   transport_ = &transport;
   had_transport_ = true;
   displaced_reader_ = transport.set_reader(this);

@@ -128,7 +128,7 @@ class Session : private io::Stream::Reader, private io::Stream::Writer, Pinned {
   virtual ~Session();
 
   // Takes the places of the stream's reader and writer, which are still told when it ends.
-  void attach(io::Stream& transport);
+  void attach(io::Stream& transport, bool is_descriptor);
   // Bytes that did not come from the transport. They are parsed in the next turn, or by `catch_up`.
   void receive(ByteView bytes);
   void catch_up();
@@ -257,7 +257,7 @@ class Session : private io::Stream::Reader, private io::Stream::Writer, Pinned {
 
   FrameCutter cutter_;
   std::string backlog_;  // Arrived while an event was being reported.
-  std::string output_;
+  Output output_;
   FieldList fields_;
   std::vector<std::string> texts_;
 
