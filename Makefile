@@ -25,7 +25,8 @@ run: build examples/report-service/node_modules/.package-lock.json
 bench: build bench/node_modules/.package-lock.json
 	@node bench/run.ts $(BENCH)
 
-test: build tests/js/apps/node_modules/.package-lock.json
+test: build tests/js/apps/node_modules/.package-lock.json \
+      examples/report-service/node_modules/.package-lock.json
 	@ninja -C $(BUILD) -j$(JOBS) --quiet unit_tests
 	$(BUILD)/bin/unit_tests --gtest_brief=1
 	node tests/run.ts $(BUILD)/bin/spindle

@@ -11,7 +11,7 @@ const folder = scratch({
     setTimeout(() => response.end(process.env.LIFE + ' ' + request.url), Math.random() * 20);
   }).listen(3000);`,
   'var/tmp/nginx/.keep': '',
-  'nginx.conf': `daemon off; master_process off; pid nginx.pid; events {}
+  'nginx.conf': `daemon off; master_process off; user root; pid nginx.pid; events {}
     http {
       access_log off;
       proxy_read_timeout 5s;
