@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/plain_text.h"
+#include "cli/advice.h"
 #include "cli/watch.h"
 #include "engine/engine.h"
 
@@ -75,7 +76,10 @@ CommandLine Arguments::runtime_flags() {
   }
   if (asks_to_watch(line)) reject("--watch works without a command: spindle --watch SCRIPT");
   if (line.unknown.empty()) return line;
-  for (const std::string& word : Engine::set_flags(line.unknown)) reject("bad option: " + word);
+  for (const std::string& word : Engine::set_flags(line.unknown)) {
+    const std::string advice = advice_on_flag(word);
+    reject("bad option: " + word + (advice.empty() ? "\nA script's own flags go after --" : advice));
+  }
   return line;
 }
 

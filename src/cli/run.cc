@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "cli/advice.h"
 #include "cli/commands.h"
 #include "cli/cpu_prof.h"
 #include "cli/image.h"
@@ -46,7 +47,7 @@ Result<void> hand_unknown_flags_to_v8(CommandLine& line, const char* before, con
   if (line.unknown.empty()) return {};
   const std::vector<std::string> left = Engine::set_flags(std::exchange(line.unknown, {}));
   if (left.empty()) return {};
-  return fail(Error::plain("", before + left.front() + after));
+  return fail(Error::plain("", before + left.front() + after + advice_on_flag(left.front())));
 }
 
 Result<void> check_values(const CommandLine& line) {
@@ -95,6 +96,8 @@ int run_command(std::span<const std::string> words) {
                  error.message().c_str());
     return exit_code;
   };
+  if (const auto mistake = mistaken_command(words.size() > 1 ? words[1] : ""))
+    return complain(Error::plain("", *mistake), EXIT_FAILURE);
   Result<CommandLine> line = parse(words);
   if (!line) return complain(line.error(), kInvalidArgumentExitCode);
   if (line->has("--version")) {
