@@ -167,7 +167,7 @@ void App::stop(bool at_once) {
 
 bool App::is_ready() const {
   return !is_stopping_ && std::ranges::all_of(slots_, [](const Slot& slot) {
-    return slot.instance != nullptr && slot.instance->state() == State::kServing;
+    return slot.instance != nullptr && slot.instance->is_open();
   });
 }
 

@@ -167,6 +167,11 @@ bool Instance::is_healthy() const {
          monotonic_now() - pulse_at_ < kLongestSilence;
 }
 
+bool Instance::is_open() const {
+  return state_ == State::kServing &&
+         (!sockets.empty() || has_said_ready_ || age() > config().listen_timeout);
+}
+
 Nanos Instance::blocked_for() const {
   const Nanos silence = monotonic_now() - pulse_at_;
   return held_at_pulse_ + (silence > kLongestSilence ? silence : 0);

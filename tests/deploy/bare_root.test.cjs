@@ -24,8 +24,7 @@ const jail = [
   '--mount-proc',
   `--root=${bare}`,
   '--wd=/app',
-  '-S65532',
-  '-G65532',
+  ...'/usr/bin/setpriv --reuid=65532 --regid=65532 --clear-groups --pdeathsig=KILL'.split(' '),
 ];
 const start = (words) =>
   startProgram('unshare', [...jail, 'env', '-i', `${PLACE}/bin/spindle`, ...words]);
