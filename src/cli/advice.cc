@@ -26,7 +26,9 @@ std::string advice_on_flag(std::string_view flag) {
 
 std::optional<std::string> mistaken_command(const std::string& word) {
   const auto is_letter = [](char letter) { return letter >= 'a' && letter <= 'z'; };
-  const auto exists = [&](const char* ending) { return ::access((word + ending).c_str(), F_OK) == 0; };
+  const auto exists = [&](const char* ending) {
+    return ::access((word + ending).c_str(), F_OK) == 0;
+  };
   // A preloaded module may teach the loader other ways to find a script.
   if (word.empty() || !std::ranges::all_of(word, is_letter) ||
       std::getenv("NODE_OPTIONS") != nullptr ||

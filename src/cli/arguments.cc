@@ -78,7 +78,8 @@ CommandLine Arguments::runtime_flags() {
   if (line.unknown.empty()) return line;
   for (const std::string& word : Engine::set_flags(line.unknown)) {
     const std::string advice = advice_on_flag(word);
-    reject("bad option: " + word + (advice.empty() ? "\nA script's own flags go after --" : advice));
+    reject("bad option: " + word +
+           (advice.empty() ? "\nA script's own flags go after --" : advice));
   }
   return line;
 }

@@ -63,8 +63,8 @@ class Instance final : private io::MessageChannel::Receiver, Pinned {
   State state() const { return state_; }
   Nanos age() const { return monotonic_now() - started_at_; }
   bool is_healthy() const;
-  // Whether clients may be sent to it: it listens, or says that it is ready, or has had all the time
-  // for that and so is no server.
+  // Whether clients may be sent to it: it listens, or says that it is ready, or has had all the
+  // time for that and so is no server.
   bool is_open() const;
   // How long its loop has been held, or its monitor silent.
   Nanos blocked_for() const;

@@ -185,8 +185,7 @@ class Supervisor : Pinned {
     for (const Service& service : services_) {
       const Instances& instances = service.app->instances();
       const bool has_one = std::ranges::any_of(instances, [&](const auto& instance) {
-        return instance->blocked_for() <= limit &&
-               (!must_serve || instance->is_open());
+        return instance->blocked_for() <= limit && (!must_serve || instance->is_open());
       });
       if (service.control && !has_one && (must_serve || !instances.empty()))
         return service.app->config().name + " has no instance that can answer";

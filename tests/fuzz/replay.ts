@@ -31,22 +31,37 @@ function readUrl(input: Buffer): unknown {
   return [href, username, password, hostname, port, pathname, search, hash];
 }
 
+// Node misreads a bare carriage return, an empty name, an indented comment, and an empty value
+// that follows `export` or has blanks after it.
+const MISREAD_BY_NODE = /\r(?!\n)|^\s*=|^[ \t]+#|=[ \t]+$|^\s*export .*=$/m;
+
+function readEnv(input: Buffer): unknown {
+  const text = input.toString('latin1');
+  return MISREAD_BY_NODE.test(text) ? undefined : Object.entries(parseEnv(text)).sort();
+}
+
 let packages = 0;
 
 function readExports(input: Buffer): unknown {
   const [request, json] = firstLineAndRest(input);
   if (!/^(#|\.$|\.\/)/.test(request) || attempt(() => JSON.parse(json) && 1) !== 1) return;
+  // Node fails on a stray % with no code, and trims what is blank.
+  if (/[\0- \ufffd]|%(?![2-7][\da-f])/i.test(request + json.replace(/\s*([,:{}[\]])\s*/g, '$1')))
+    return;
   const folder = `${stem}.packages/${packages++}`;
   fs.mkdirSync(`${folder}/node_modules/p`, { recursive: true });
   fs.writeFileSync(`${folder}/node_modules/p/package.json`, json);
   const isImport = request.startsWith('#');
   const { resolve } = createRequire(`${folder}/${isImport ? 'node_modules/p/' : ''}main.js`);
   try {
-    return resolve(isImport ? request : `p${request.slice(1)}`);
+    // Node cannot resolve `#name` to a built-in.
+    const found = resolve(isImport ? request : `p${request.slice(1)}`);
+    return found.startsWith('node:') ? 'ERR_INVALID_URL_SCHEME' : found;
   } catch (error) {
     // No target exists, so the message is what shows where the search led.
     const { code, message } = error as NodeJS.ErrnoException;
-    return code === 'MODULE_NOT_FOUND' ? message.split('\n')[0] : code;
+    const showsPath = code === 'MODULE_NOT_FOUND' && !isImport;
+    return showsPath ? message.split('\n')[0]?.replace(/\/+/g, '/') : code;
   }
 }
 
@@ -108,7 +123,7 @@ function readHttp(input: Buffer): unknown {
 const READERS: Record<string, (input: Buffer) => unknown> = {
   url: readUrl,
   exports: readExports,
-  env: (input) => Object.entries(parseEnv(input.toString())).sort(),
+  env: readEnv,
   http: readHttp,
 };
 

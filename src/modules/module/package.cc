@@ -50,7 +50,13 @@ class PackageReader {
     return add({.kind = Target::Kind::kInvalid, .text = std::move(text)});
   }
 
+  bool refuse_top_level() {
+    problem_ = "It must hold an object";
+    return false;
+  }
+
   bool open(Target::Kind kind) {
+    if (depth_ == 0 && kind != Target::Kind::kMap) return refuse_top_level();
     if (depth_++ > 0 && (field_ == "exports" || field_ == "imports"))
       open_.push_back({.kind = kind});
     if (open_.size() > kDeepestTarget) problem_ = "\"" + field_ + "\" is nested too deeply";
@@ -66,6 +72,7 @@ class PackageReader {
   }
 
   bool add(Target value) {
+    if (depth_ == 0) return refuse_top_level();
     const bool is_text = value.kind == Target::Kind::kPath;
     if (!open_.empty()) {
       open_.back().values.push_back(std::move(value));

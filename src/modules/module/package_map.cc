@@ -26,6 +26,13 @@ bool has_forbidden_segment(std::string path) {
   });
 }
 
+bool has_scheme(std::string_view text) {
+  const auto* end = std::ranges::find_if_not(text, [](uint8_t letter) {
+    return std::isalnum(letter) != 0 || letter == '+' || letter == '-' || letter == '.';
+  });
+  return end != text.end() && *end == ':' && std::isalpha(static_cast<uint8_t>(text[0])) != 0;
+}
+
 bool is_array_index(const std::string& key) {
   return !key.empty() && key.find_first_not_of("0123456789") == std::string::npos &&
          (key == "0" || key[0] != '0');
@@ -76,7 +83,7 @@ struct Search {
   Outcome resolve_path(const std::string& path) const {
     const bool is_local = path.starts_with("./");
     const bool names_package = is_imports && !path.empty() && !path.starts_with("../") &&
-                               !path.starts_with('/') && !path.contains(':');
+                               !path.starts_with('/') && !has_scheme(path);
     if (is_local ? has_forbidden_segment(path.substr(2)) : !names_package) {
       return fail(invalid_target("\"" + path + "\"", !is_local && !is_imports && !path.empty()));
     }

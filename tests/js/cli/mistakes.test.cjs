@@ -18,6 +18,12 @@ test('a script may be named like a command', () => {
 });
 
 test('a flag that spindle lacks comes with what to do', () => {
-  assert.match(run('--inspect-brk=9229', 'start').stderr, /bad option: --inspect-brk=9229\n.*no debugger/);
-  assert.match(run('serve', 'start', '--port', '3').stderr, /--port\nA script's own flags go after --/);
+  assert.match(
+    run('--inspect-brk=9229', 'start').stderr,
+    /bad option: --inspect-brk=9229\n.*no debugger/,
+  );
+  assert.match(
+    run('serve', 'start', '--port', '3').stderr,
+    /--port\nA script's own flags go after --/,
+  );
 });

@@ -15,8 +15,13 @@ test('a server that is slow to listen is not ready until it does', async () => {
     }, 10);`,
   });
   const [name, admin] = [newName(), await freePort()];
-  await using service = startSelf(['serve', 'app.cjs', '-i', '1', '--name', name, '--admin', admin], { cwd });
-  await eventually(async () => /"serving"/.test((await command(['status', name, '--json'])).stdout));
+  await using service = startSelf(
+    ['serve', 'app.cjs', '-i', '1', '--name', name, '--admin', admin],
+    { cwd },
+  );
+  await eventually(async () =>
+    /"serving"/.test((await command(['status', name, '--json'])).stdout),
+  );
   assert.equal((await get(admin, '/readyz')).status, 503);
   assert.doesNotMatch(service.output, /is serving/);
   fs.writeFileSync(`${cwd}/go`, '');
