@@ -14,18 +14,24 @@ void set_promise_hooks(Realm& realm, Hook init, Hook before, Hook after, Hook se
 
 struct Profiler : Pinned {
   explicit Profiler(Realm& realm) : cpu(v8::CpuProfiler::New(realm.isolate())) {}
-  ~Profiler() { cpu->Dispose(); }
+  // Disposing of it while its sampling thread runs would crash that thread.
+  ~Profiler() {
+    for (const v8::ProfilerId id : running) cpu->Stop(id);
+    cpu->Dispose();
+  }
   v8::CpuProfiler* cpu;
+  std::vector<v8::ProfilerId> running;
 };
 
 Result<uint32_t> start_cpu_profile(Realm& realm) {
   const v8::CpuProfilingResult started =
       realm.state<Profiler>().cpu->Start(v8::CpuProfilingOptions());
-  if (started.status == v8::CpuProfilingStatus::kStarted) return started.id;
+  if (started.status == v8::CpuProfilingStatus::kStarted) return realm.state<Profiler>().running.emplace_back(started.id);
   return fail(Error::plain("ERR_CPU_PROFILE_TOO_MANY", "There are too many CPU profiles"));
 }
 
 std::string stop_cpu_profile(Realm& realm, uint32_t id) {
+  std::erase(realm.state<Profiler>().running, id);
   return monitor::finish_profile(*realm.state<Profiler>().cpu, id);
 }
 
