@@ -2,15 +2,18 @@
 
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <array>
 #include <climits>
 #include <cstdlib>
 
-#include "base/fd.h"
+#include "base/text_file.h"
 #include "base/paths.h"
 
 namespace spindle {
 namespace {
+
+constexpr std::array kAbsences{ENOENT, ENOTDIR, EISDIR, EACCES, EPERM, ELOOP, ENAMETOOLONG};
 
 std::string resolve_links(const std::string& path) {
   std::array<char, PATH_MAX> resolved;
@@ -42,13 +45,13 @@ Result<const Package*> ModuleFiles::package_in(const std::string& folder) {
   if (known == packages_.end()) {
     const Result<std::string> json = folder.contains('\0')
                                          ? fail(Error::system(ENOENT, "open"))
-                                         : read_whole_file(paths::resolve(folder, "package.json"));
+                                         : read_text_file(paths::resolve(folder, "package.json"));
     std::optional<Package> package;
     if (json) {
       Result<Package> parsed = Package::parse(*json, folder);
       if (!parsed) return fail(std::move(parsed.error()));
       package = std::move(*parsed);
-    } else if (json.error().number() == EMFILE || json.error().number() == ENFILE) {
+    } else if (!std::ranges::contains(kAbsences, json.error().number())) {
       return fail(json.error());  // It may exist, and must not be remembered as missing.
     } else if (kind_of(folder) != Kind::kFolder) {
       return nullptr;  // It may yet be installed.

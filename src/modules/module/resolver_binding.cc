@@ -1,4 +1,4 @@
-#include "base/fd.h"
+#include "base/text_file.h"
 #include "base/paths.h"
 #include "engine/binding.h"
 #include "modules/module/require_resolver.h"
@@ -74,10 +74,8 @@ ModuleFiles::Kind kind_of(Realm& realm, std::string_view path) {
 // Without a byte order mark. Loading a module is not reported as a blocking call.
 Result<js::Typed<"string">> read_source(Realm& realm, const std::string& path) {
   source_report::tell(path);
-  return read_whole_file(path).transform([&](std::string_view text) {
-    constexpr std::string_view kMark = "\xEF\xBB\xBF";
-    return js::Typed<"string">{
-        js::to_js(realm, text.substr(text.starts_with(kMark) ? kMark.size() : 0))};
+  return read_text_file(path).transform([&](std::string_view text) {
+    return js::Typed<"string">{js::to_js(realm, text)};
   });
 }
 
@@ -94,6 +92,7 @@ constexpr js::Member kMembers[] = {
     js::function<&paths::to_url>("urlOfPath"),
     js::function<&paths::from_url>("pathOfUrl"),
     js::function<&read_source>("readSource"),
+    js::function<&read_text_file>("readText"),
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 // Seldom-used members of `process`.
 import { errnoTable } from '#binding/errors';
+import { readText } from '#binding/resolver';
 import { checkFunction, checkObject, checkString } from '#internal/arguments';
 import { builtinModules, isBuiltin, loadBuiltin } from '#module/builtins';
 import { writeDescriptor } from './output';
@@ -15,8 +16,12 @@ export function applyEnv(variables: object): void {
 }
 
 export function readEnvFile(path: unknown): object {
-  const text = require('#fs/index').default.readFileSync(path as string, 'utf8');
-  return require('#util/env_file').parseEnv(text as string);
+  const file = require('#fs/arguments').toPath(path);
+  const variables = require('#util/env_file').parseEnv(readText(file));
+  for (const [name, value] of Object.entries(variables)) {
+    if (value.includes('\uFFFD')) process.emitWarning(`${name} in ${file} is not UTF-8, and has lost characters`);
+  }
+  return variables;
 }
 
 export function loadEnvFile(path: unknown = '.env'): void {
