@@ -42,12 +42,14 @@ class ExchangeServer::Exchange final : public Resource,
   void on_data(ByteView bytes) override {
     if (is_asked_) return;
     received_ += as_text(bytes);
-    if (received_.size() > kLongestRequest) return close();
     is_asked_ = server_.handler_(
         received_, [&connections = server_.connections_, self = self](const std::string& text) {
           if (Exchange* exchange = connections.find(self)) exchange->send(text);
         });
     if (is_asked_ && !is_answered_) deadline_.stop();
+    if (is_asked_ || received_.size() <= kLongestRequest) return;
+    is_asked_ = true;
+    send("{\"error\":\"The request is longer than 32 KiB\"}\n");
   }
 
   void on_end(Result<void> outcome) override {

@@ -46,6 +46,9 @@ import type { UpgradeStream } from './upgrade_stream';
 
 export const kSettings: unique symbol = Symbol('kSettings');
 
+/** With so many pipelined requests unanswered, no more are read. */
+const MOST_WAITING = 1024;
+
 const REFUSALS: Record<string, number | undefined> = {
   HPE_HEADER_OVERFLOW: 431,
   HPE_CHUNK_EXTENSIONS_OVERFLOW: 413,
@@ -79,7 +82,7 @@ export class ServerConnection extends ServerLink {
   declare active: ServerResponse | null;
   declare waiting: ServerResponse[] | null;
   declare waitingBytes: number;
-  /** Reading has stopped because the client is not taking its responses. */
+  /** Reading has stopped because the client is not taking its responses, or asks too far ahead. */
   declare isFlooded: boolean;
   declare isKeptAlive: boolean;
   declare isDispatching: boolean;
@@ -308,6 +311,7 @@ export class ServerConnection extends ServerLink {
   isBackedUp(): boolean {
     const socket = this.madeSocket;
     return (
+      (this.waiting?.length ?? 0) >= MOST_WAITING ||
       Boolean(socket?.writableNeedDrain) ||
       this.waitingBytes >= (socket?.writableHighWaterMark ?? this.highWaterMark)
     );

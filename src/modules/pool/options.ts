@@ -15,6 +15,9 @@ export interface PoolOptions
   closeTimeout?: number;
 }
 
+/** So that a queue which never drains is refused before it fills the heap. */
+const USUAL_MAX_QUEUE = 1_000_000;
+
 /** Infinity, or a delay that a timer can hold. */
 export function checkDelay(delay: unknown, name: string): void {
   if (delay !== Number.POSITIVE_INFINITY) checkNumber(delay, name, 0, LONGEST_DELAY);
@@ -53,7 +56,7 @@ export function settingsFrom(options: PoolOptions) {
     );
   }
   const maxQueue =
-    options.maxQueue === 'auto' ? maxThreads ** 2 : (options.maxQueue ?? Number.POSITIVE_INFINITY);
+    options.maxQueue === 'auto' ? maxThreads ** 2 : (options.maxQueue ?? USUAL_MAX_QUEUE);
   checkNumber(maxQueue, 'options.maxQueue', 0);
   for (const [key, delay] of Object.entries({ idleTimeout, timeout, closeTimeout }))
     checkDelay(delay, `options.${key}`);
