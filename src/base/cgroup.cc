@@ -1,5 +1,6 @@
 #include "base/cgroup.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <ranges>
 
@@ -25,8 +26,13 @@ double read_cpu_limit(const std::string& folder, bool unified) {
 
 double read_memory_limit(const std::string& folder, bool unified) {
   constexpr double kUnlimitedInV1 = 0x1p62;
-  const std::string text = text_of(folder + (unified ? "/memory.max" : "/memory.limit_in_bytes"));
-  const double bytes = std::strtod(text.c_str(), nullptr);
+  const auto limit_in = [&](const char* file) {
+    const double bytes = std::strtod(text_of(folder + file).c_str(), nullptr);
+    return bytes > 0 ? bytes : kUnlimitedInV1;
+  };
+  // Past memory.high a process is not killed, but throttled almost to a halt.
+  const double bytes = unified ? std::min(limit_in("/memory.max"), limit_in("/memory.high"))
+                               : limit_in("/memory.limit_in_bytes");
   return bytes < kUnlimitedInV1 ? bytes : 0;
 }
 

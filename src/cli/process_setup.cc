@@ -19,6 +19,14 @@ void open_missing_standard_descriptors() {
   }
 }
 
+// Inherited descriptors, such as an IPC channel, must not reach our own children.
+void hide_inherited_descriptors() {
+  if (close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC) == 0) return;
+  // That flag came with Linux 5.11, and some container profiles refuse the call.
+  constexpr int kUsualLimit = 1024;
+  for (int fd = STDERR_FILENO + 1; fd < kUsualLimit; ++fd) fcntl(fd, F_SETFD, FD_CLOEXEC);
+}
+
 void reset_signals() {
   sigset_t none;
   sigemptyset(&none);
@@ -47,8 +55,7 @@ void keep_freed_buffers() {
 
 void prepare_process() {
   open_missing_standard_descriptors();
-  // Inherited descriptors, such as an IPC channel, must not reach our own children.
-  close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
+  hide_inherited_descriptors();
   reset_signals();
   raise_descriptor_limit();
   keep_freed_buffers();

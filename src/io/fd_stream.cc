@@ -155,6 +155,8 @@ ssize_t FdStream::receive_with_descriptors(ByteSpan into) {
       received_.emplace_back(number);
     }
   }
+  // The kernel drops a descriptor that we have no room for. Its message must not take the next one.
+  if ((message.msg_flags & MSG_CTRUNC) != 0) received_.emplace_back();
   return size;
 }
 

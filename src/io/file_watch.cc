@@ -42,6 +42,13 @@ void Inotify::on_readable() {
   for (ssize_t at = 0; at < size;) {
     const auto& event = *reinterpret_cast<const inotify_event*>(records + at);
     at += static_cast<ssize_t>(sizeof event + event.len);
+    if ((event.mask & IN_Q_OVERFLOW) != 0) {
+      // Events were lost, so every watch is told that its root has changed.
+      for (const auto& [id, subscribers] : auto(subscribers_)) {
+        const inotify_event lost{.wd = id, .mask = IN_Q_OVERFLOW, .cookie = 0, .len = 0};
+        for (FileWatch* subscriber : subscribers) subscriber->on_event(lost);
+      }
+    }
     const auto found = subscribers_.find(event.wd);
     if (found == subscribers_.end()) continue;
     // A copy, since a callback may start or close watches. A closed one lives out the turn.

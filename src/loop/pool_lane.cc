@@ -82,6 +82,9 @@ bool PoolLane::summon(Lock& lock) {
   if (thread) thread->detach();
   lock.lock();
   if (thread) return alone;
+  if (shape_.borrows_caller && runners_.size() == 1) {
+    while (Kind* kind = next_kind()) run_one(lock, *runner, *kind);
+  }
   runners_.erase(runner);
   --searching_;
   return false;

@@ -39,6 +39,8 @@ class PoolLane : Pinned {
     bool blocking;
     // Whether one idle thread spins before it parks, because a loop is likely to be waiting.
     bool spins;
+    // Whether, with no thread to be had, a job runs on the thread that submits it.
+    bool borrows_caller = true;
   };
 
   explicit PoolLane(Shape shape) : shape_(shape) {}

@@ -90,7 +90,8 @@ class Pool {
       PoolLane({"spindle-files", spare_cores_, ceiling_, /*blocking=*/true, /*spins=*/true}),
       PoolLane({"spindle-lookups", kLookupWidth, ceiling_, /*blocking=*/true, /*spins=*/false}),
       PoolLane({"spindle-compute", cores_, ceiling_, /*blocking=*/false, /*spins=*/true}),
-      PoolLane({"spindle-engine", cores_, kDefaultCeiling, /*blocking=*/false, /*spins=*/false}),
+      PoolLane({"spindle-engine", cores_, kDefaultCeiling, /*blocking=*/false, /*spins=*/false,
+                /*borrows_caller=*/false}),
   };
   std::atomic<bool> backlog_ = false;
   std::mutex mutex_;

@@ -7,8 +7,8 @@
 #include <climits>
 #include <cstdlib>
 
-#include "base/text_file.h"
 #include "base/paths.h"
+#include "base/text_file.h"
 
 namespace spindle {
 namespace {

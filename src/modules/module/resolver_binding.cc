@@ -1,5 +1,5 @@
-#include "base/text_file.h"
 #include "base/paths.h"
+#include "base/text_file.h"
 #include "engine/binding.h"
 #include "modules/module/require_resolver.h"
 #include "modules/module/source_report.h"
@@ -74,9 +74,8 @@ ModuleFiles::Kind kind_of(Realm& realm, std::string_view path) {
 // Without a byte order mark. Loading a module is not reported as a blocking call.
 Result<js::Typed<"string">> read_source(Realm& realm, const std::string& path) {
   source_report::tell(path);
-  return read_text_file(path).transform([&](std::string_view text) {
-    return js::Typed<"string">{js::to_js(realm, text)};
-  });
+  return read_text_file(path).transform(
+      [&](std::string_view text) { return js::Typed<"string">{js::to_js(realm, text)}; });
 }
 
 constexpr js::Member kMembers[] = {

@@ -19,7 +19,8 @@ export function readEnvFile(path: unknown): object {
   const file = require('#fs/arguments').toPath(path);
   const variables = require('#util/env_file').parseEnv(readText(file));
   for (const [name, value] of Object.entries(variables)) {
-    if (value.includes('\uFFFD')) process.emitWarning(`${name} in ${file} is not UTF-8, and has lost characters`);
+    if (value.includes('\uFFFD'))
+      process.emitWarning(`${name} in ${file} is not UTF-8, and has lost characters`);
   }
   return variables;
 }

@@ -35,8 +35,8 @@ Result<ContextHandle*> create(Realm& realm, int min_version, int max_version, ui
   });
 }
 
-void trust_defaults(Realm& realm, ContextHandle& context) {
-  context.trust(realm.state<DefaultTrust>().trust);
+Result<void> trust_defaults(Realm& realm, ContextHandle& context) {
+  return context.trust(realm.state<DefaultTrust>().trust);
 }
 
 Result<int> set_dh_parameters(ContextHandle& context, const std::optional<std::string>& pem) {

@@ -26,7 +26,8 @@ struct Profiler : Pinned {
 Result<uint32_t> start_cpu_profile(Realm& realm) {
   const v8::CpuProfilingResult started =
       realm.state<Profiler>().cpu->Start(v8::CpuProfilingOptions());
-  if (started.status == v8::CpuProfilingStatus::kStarted) return realm.state<Profiler>().running.emplace_back(started.id);
+  if (started.status == v8::CpuProfilingStatus::kStarted)
+    return realm.state<Profiler>().running.emplace_back(started.id);
   return fail(Error::plain("ERR_CPU_PROFILE_TOO_MANY", "There are too many CPU profiles"));
 }
 

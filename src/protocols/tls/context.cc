@@ -91,9 +91,11 @@ Result<void> Context::load_pkcs12(std::string_view der,
   });
 }
 
-void Context::trust(std::shared_ptr<Trust> defaults) {
-  SSL_CTX_set1_cert_store(get(), defaults->shared_store());
-  borrowed_trust_ = std::move(defaults);
+Result<void> Context::trust(std::shared_ptr<Trust> defaults) {
+  return defaults->shared_store().transform([&](X509_STORE* store) {
+    SSL_CTX_set1_cert_store(get(), store);
+    borrowed_trust_ = std::move(defaults);
+  });
 }
 
 X509_STORE* Context::own_store() {

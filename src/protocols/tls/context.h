@@ -23,7 +23,7 @@ class Context {
   Result<void> load_pkcs12(std::string_view der, const std::optional<std::string>& passphrase);
 
   // Until this is called, it believes only the authorities that are added to it.
-  void trust(std::shared_ptr<Trust> defaults);
+  Result<void> trust(std::shared_ptr<Trust> defaults);
   // Ignores what is not a certificate.
   void add_authorities(std::string_view pem);
   Result<void> add_revocations(std::string_view pem);

@@ -98,6 +98,8 @@ bool Stream::read_record() {
   }
 
   size_t size = 0;
+  // SSL_get_error would blame this connection for whatever other code left in the thread's queue.
+  if (ERR_peek_error() != 0) ERR_clear_error();
   is_inside_openssl_ = true;
   // A renegotiation has to be begun by a handshake call, but data may still arrive in the midst of
   // it.

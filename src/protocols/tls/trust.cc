@@ -1,6 +1,7 @@
 #include "protocols/tls/trust.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <openssl/pem.h>
 
 #include <algorithm>
@@ -77,8 +78,12 @@ Certificates system_certificates() {
   return read_certificates(pem);
 }
 
-X509_STORE* Trust::shared_store() {
-  if (!shared_) shared_ = new_store();
+Result<X509_STORE*> Trust::shared_store() {
+  if (shared_) return shared_.get();
+  // OpenSSL takes a file that it cannot open for an empty one, and this store is kept for good.
+  if (!Fd(open("/", O_PATH | O_CLOEXEC)) && (errno == EMFILE || errno == ENFILE))
+    return fail_errno("open");
+  shared_ = new_store();
   return shared_.get();
 }
 

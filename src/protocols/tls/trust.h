@@ -24,7 +24,7 @@ class Trust {
       : others_(std::move(others)), includes_system_(includes_system) {}
 
   // Nobody may add to it.
-  X509_STORE* shared_store();
+  Result<X509_STORE*> shared_store();
   Store new_store() const;
 
  private:

@@ -11,7 +11,9 @@ const options = {
 };
 
 test('every member of the modules and their objects survives bad arguments', async () => {
-  const [calls, subjects] = ['./calls.cjs', './subjects.cjs'].map((file) => JSON.stringify(require.resolve(file)));
+  const [calls, subjects] = ['./calls.cjs', './subjects.cjs'].map((file) =>
+    JSON.stringify(require.resolve(file)),
+  );
   const source = `
     const { subjects, isSpared } = require(${subjects});
     require(${calls}).callAll(subjects, isSpared, ${JSON.stringify(options)});`;

@@ -11,7 +11,11 @@ const ignore = () => {};
 
 /** `[name, kind, function]` for each method, getter and setter. */
 function* membersOf(object) {
-  for (let at = object; at && !LANGUAGE.includes(at) && at !== Uint8Array; at = Object.getPrototypeOf(at)) {
+  for (
+    let at = object;
+    at && !LANGUAGE.includes(at) && at !== Uint8Array;
+    at = Object.getPrototypeOf(at)
+  ) {
     for (const key of Reflect.ownKeys(at)) {
       const { value, get, set } = Object.getOwnPropertyDescriptor(at, key);
       // A module's accessors are lazy exports, and its setters would replace them.
@@ -82,7 +86,9 @@ async function callOnce(make, action, names, seed) {
 
 /** Arguments that got a new answer are varied further, which leads past the first checks. */
 async function exercise(label, make, action, { seed, rounds }) {
-  const below = seeded([...label].reduce((sum, letter) => Math.imul(sum, 31) + letter.charCodeAt(0), seed));
+  const below = seeded(
+    [...label].reduce((sum, letter) => Math.imul(sum, 31) + letter.charCodeAt(0), seed),
+  );
   const promising = new Map([['', []]]);
   for (let round = 0; round < rounds; round++) {
     const known = [...promising.values()];
@@ -101,7 +107,10 @@ async function exercise(label, make, action, { seed, rounds }) {
 /** Prints each call before it is made, and `survived` at the end. Files go in the current folder. */
 async function callAll(subjects, isSpared, options) {
   const { exit } = process;
-  process.on('uncaughtException', ignore).on('unhandledRejection', ignore).removeAllListeners('warning');
+  process
+    .on('uncaughtException', ignore)
+    .on('unhandledRejection', ignore)
+    .removeAllListeners('warning');
   const tried = new Set();
   for (const [subject, make] of Object.entries(subjects)) {
     make.first = await make(new Call(0));

@@ -40,7 +40,8 @@ const activities = {
     globalThis.kept = Array.from({ length: 1e5 }, () => ({}));
     await new Promise(setImmediate);`,
 };
-const MODULES = 'child_process crypto events fs http2 https perf_hooks stream util v8 vm worker_threads zlib';
+const MODULES =
+  'child_process crypto events fs http2 https perf_hooks stream util v8 vm worker_threads zlib';
 
 for (const [name, activity] of Object.entries(activities)) {
   test(`a worker can be ended while ${name}`, async () => {
@@ -51,7 +52,8 @@ for (const [name, activity] of Object.entries(activities)) {
     for (let round = 0; round < ROUNDS; round++) {
       const worker = new Worker(source, { eval: true, workerData });
       await once(worker, 'message');
-      if (name === 'being measured') await Promise.all([worker.startCpuProfile(), worker.startHeapProfile()]);
+      if (name === 'being measured')
+        await Promise.all([worker.startCpuProfile(), worker.startHeapProfile()]);
       await new Promise((resolve) => setTimeout(resolve, below(20)));
       assert.equal(await worker.terminate(), 1);
     }

@@ -38,10 +38,14 @@ const endless = {
 };
 for (const [part, [opening, filler, status]] of Object.entries(endless)) {
   test(`an endless ${part} gets ${status}`, () =>
-    withServer({}, (req) => req.resume(), async (port) => {
-      const reply = await flood(net.connect(port, '127.0.0.1'), opening, filler);
-      assert.match(reply, new RegExp(`^HTTP/1.1 ${status} `));
-    }));
+    withServer(
+      {},
+      (req) => req.resume(),
+      async (port) => {
+        const reply = await flood(net.connect(port, '127.0.0.1'), opening, filler);
+        assert.match(reply, new RegExp(`^HTTP/1.1 ${status} `));
+      },
+    ));
 }
 
 test('a head may have 16 KiB and 1,000 fields', () =>

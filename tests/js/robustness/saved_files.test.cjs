@@ -29,7 +29,10 @@ console.log(JSON.stringify([typed, old, data, process.env.FIRST, process.env.SEC
 
 /** Runs the project, with each file saved by `save(text, name)`. */
 function runSaved(save) {
-  const files = Object.entries(FILES).map(([name, text]) => [`${FOLDER}/${name}`, save(text, name)]);
+  const files = Object.entries(FILES).map(([name, text]) => [
+    `${FOLDER}/${name}`,
+    save(text, name),
+  ]);
   const cwd = `${scratch(Object.fromEntries(files))}/${FOLDER}`;
   return command(['--env-file', '.env', 'main.js'], { cwd });
 }
@@ -50,25 +53,38 @@ for (const file of Object.keys(FILES)) {
 }
 
 test('a variable saved as Latin-1 is named', async () => {
-  const { stderr } = await runSaved((text, name) => Buffer.from(text, name === '.env' ? 'latin1' : 'utf8'));
+  const { stderr } = await runSaved((text, name) =>
+    Buffer.from(text, name === '.env' ? 'latin1' : 'utf8'),
+  );
   assert.match(stderr, /FIRST in .env is not UTF-8/);
 });
 
 test('a package.json with a stray comma is refused with its place', async () => {
-  const { stderr } = await runSaved((text, name) => (name === 'package.json' ? text.replace('}\n', '},\n') : text));
+  const { stderr } = await runSaved((text, name) =>
+    name === 'package.json' ? text.replace('}\n', '},\n') : text,
+  );
   assert.match(stderr, /Invalid package config .*package\.json.*line 4/);
 });
 
 const ecosystem = (name) => JSON.stringify({ apps: [{ name, script: 'sérv er.cjs' }] }, null, 2);
 
-for (const [script, opening] of [['app.config.json', ''], ['app.config.js', `${SHEBANG}module.exports = `]]) {
+for (const [script, opening] of [
+  ['app.config.json', ''],
+  ['app.config.js', `${SHEBANG}module.exports = `],
+]) {
   test(`${script} is served with a byte order mark and CRLF, and refused as UTF-16`, async () => {
     const name = newName();
     const text = `${opening}${ecosystem(name)}`.replaceAll('\n', '\r\n');
-    const files = { [`${FOLDER}/${script}`]: `\uFEFF${text}`, [`${FOLDER}/sérv er.cjs`]: APP, [`${FOLDER}/version`]: '1' };
+    const files = {
+      [`${FOLDER}/${script}`]: `\uFEFF${text}`,
+      [`${FOLDER}/sérv er.cjs`]: APP,
+      [`${FOLDER}/version`]: '1',
+    };
     await using service = await serve({ script: `${FOLDER}/${script}`, files, name });
     assert.equal((await service.instances()).length, 1);
-    const { stderr } = await command(['serve', script], { cwd: scratch({ [script]: utf16(text) }) });
+    const { stderr } = await command(['serve', script], {
+      cwd: scratch({ [script]: utf16(text) }),
+    });
     assert.ok(stderr.includes(`${script} is saved as UTF-16`), stderr);
   });
 }

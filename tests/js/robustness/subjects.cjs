@@ -27,14 +27,18 @@ const subjects = {
   ...Object.fromEntries(MODULES.map((name) => [name, () => require(`node:${name}`)])),
   Buffer: () => Buffer,
   buffer16: (call) => Buffer.from(call.track(new ArrayBuffer(16))),
-  resizableBuffer: (call) => Buffer.from(call.track(new ArrayBuffer(65536, { maxByteLength: 65536 }))),
+  resizableBuffer: (call) =>
+    Buffer.from(call.track(new ArrayBuffer(65536, { maxByteLength: 65536 }))),
   globals: () => ({ atob, btoa, structuredClone, URL, URLSearchParams, Blob, File, Event }),
   Blob: () => new Blob(['text']),
   BlockList: () => new net.BlockList(),
   BrotliCompress: () => zlib.createBrotliCompress(),
   Cipher: () => crypto.createCipheriv('aes-128-cbc', KEY, KEY),
   Decipher: () => crypto.createDecipheriv('aes-128-gcm', KEY, KEY),
-  Deserializer: (call) => new v8.Deserializer(Buffer.from(call.track(new ArrayBuffer(2 ** 16, { maxByteLength: 2 ** 16 })))),
+  Deserializer: (call) =>
+    new v8.Deserializer(
+      Buffer.from(call.track(new ArrayBuffer(2 ** 16, { maxByteLength: 2 ** 16 }))),
+    ),
   Dir: () => fs.opendirSync('.'),
   Duplex: () => new stream.PassThrough(),
   ECDH: () => crypto.createECDH('prime256v1'),
