@@ -18,11 +18,15 @@ std::string site_of(const Sample& sample) {
   return culprit != nullptr ? culprit->site() : "";
 }
 
-// A sample from the place that most of them are at, the earliest among equals.
+// A sample from the place that most of them are at, doing what most do there. The earliest wins.
 const Sample& most_typical(std::span<const Sample> samples) {
   return *std::ranges::max_element(samples, {}, [&](const Sample& sample) {
     const std::string site = site_of(sample);
-    return site.empty() ? 0 : std::ranges::count(samples, site, site_of);
+    const auto is_alike = [&](const Sample& other) {
+      return other.in_blocking_call == sample.in_blocking_call && site_of(other) == site;
+    };
+    return std::pair(site.empty() ? 0 : std::ranges::count(samples, site, site_of),
+                     std::ranges::count_if(samples, is_alike));
   });
 }
 
@@ -36,15 +40,15 @@ void Stall::explain(std::span<const Sample> samples) {
   method = typical.method;
   path = typical.path;
   const auto later = samples.subspan(1);
-  if (later.size() >= 2 && std::ranges::all_of(later, &Sample::queue_advanced) &&
-      !typical.is_late) {
+  const size_t advances = std::ranges::count_if(later, &Sample::queue_advanced);
+  if (advances >= 2 && 2 * advances > later.size() && !typical.is_late) {
     kind = Kind::kStarvation;
   } else if (typical.in_blocking_call) {
     call = built_in_called(stack);
-    // monitor/large_json.ts marks a large parse as a blocking call.
-    const bool is_parse = !stack.empty() && stack[0].file == "node:monitor/large_json";
-    kind = is_parse ? Kind::kJson : Kind::kSyncCall;
-    if (is_parse) call = "JSON.parse";
+    // monitor/large_json.ts marks a large JSON text as a blocking call.
+    const bool is_json = is_in_json(stack);
+    kind = is_json ? Kind::kJson : Kind::kSyncCall;
+    if (is_json) call = "JSON." + stack[0].function;
   } else if (typical.is_late) {
     stack.clear();
   } else if (typical.callee.starts_with("JSON.")) {

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "modules/process/output_wait.h"
+
 namespace spindle::net {
 
 void Outbox::clear() {
@@ -15,9 +17,12 @@ Result<double> Outbox::send_to(io::Stream* stream) {
     clear();
     return fail(Error::system(EBADF, "write"));
   }
-  return send([&](auto& pieces) { return stream->write(pieces); }).transform([&] {
-    return static_cast<double>(stream->queued());
-  });
+  const auto write = [&](auto& pieces) {
+    const OutputWait wait(realm_, stream->descriptor(),
+                          pieces.empty() ? 0 : pieces[0].bytes.size());
+    return stream->write(pieces);
+  };
+  return send(write).transform([&] { return static_cast<double>(stream->queued()); });
 }
 
 // Turns what has been joined so far into a piece.

@@ -7,6 +7,7 @@
 #include "modules/process/command_line.h"
 #include "modules/process/env_object.h"
 #include "modules/process/environment.h"
+#include "modules/process/output_wait.h"
 #include "modules/process/title.h"
 #include "modules/process/versions.h"
 
@@ -49,6 +50,11 @@ double milliseconds_since_start() {
   return to_milliseconds(monotonic_now() - kStartTime.monotonic);
 }
 
+Result<void> write_output(Realm& realm, int fd, std::string_view text) {
+  const OutputWait wait(realm, fd, text.size());
+  return write_fully(fd, text);
+}
+
 constexpr js::Member kMembers[] = {
     js::function<&launch>("launch"),
     js::function<&make_env_object>("makeEnv"),
@@ -57,7 +63,7 @@ constexpr js::Member kMembers[] = {
     js::function<&read_time>("readTime"),
     js::function<&nanoseconds>("nanoseconds"),
     js::function<&milliseconds_since_start>("millisecondsSinceStart"),
-    js::function<&write_fully>("write"),
+    js::function<&write_output>("write"),
     js::function<&component_versions>("versions"),
     js::function<&process_title>("title"),
     js::function<&set_process_title>("setTitle"),

@@ -53,7 +53,8 @@ export async function postMessageToThread(
   port1.once('message', resolve).once('close', () => resolve('FAILED'));
   try {
     // Its script has yet to add the listener.
-    while (typeof thread === 'number' && thread > 0 && thread < 2 ** 53 && isStarting(thread)) await sleep(1);
+    while (typeof thread === 'number' && thread > 0 && thread < 2 ** 53 && isStarting(thread))
+      await sleep(1);
     const message = { value, source: identity.threadId, reply };
     binding.postToGroup(
       groupOf(thread),

@@ -16,7 +16,11 @@ execFileSync('mkfifo', [FIFO]);
 const server = startSelf(['--stall-log=json', '--expose-gc', FIXTURE], { env: { FIFO } });
 const port = server.until(/port (\d+)/).then((match) => match[1]);
 const events = () => Array.from(server.output.matchAll(/^\{.*\}$/gm), ([line]) => JSON.parse(line));
-const eventFor = (matches) => eventually(() => events().find(matches), () => server.output);
+const eventFor = (matches) =>
+  eventually(
+    () => events().find(matches),
+    () => server.output,
+  );
 
 for (const [name, kind, call] of [
   ['loop', 'javascript'],
@@ -36,7 +40,10 @@ for (const [name, kind, call] of [
   test(`a stall in "${name}" is put down to its own line`, async () => {
     await get(await port, `/${name}?token=secret`);
     const ended = await eventFor(({ event, path }) => event === 'stall-end' && path === `/${name}`);
-    assert.deepEqual([ended.site, ended.kind, ended.call, ended.method], [siteOf(name), kind, call, 'GET']);
+    assert.deepEqual(
+      [ended.site, ended.kind, ended.call, ended.method],
+      [siteOf(name), kind, call, 'GET'],
+    );
     assert.ok(ended.ms >= 50);
   });
 }
@@ -44,7 +51,10 @@ for (const [name, kind, call] of [
 test('a blocking call is named while it still blocks', async () => {
   const answered = get(await port, '/readFileSync');
   const stall = await eventFor(({ path }) => path === '/readFileSync');
-  assert.deepEqual([stall.event, stall.site, stall.call], ['stall', siteOf('readFileSync'), 'readFileSync']);
+  assert.deepEqual(
+    [stall.event, stall.site, stall.call],
+    ['stall', siteOf('readFileSync'), 'readFileSync'],
+  );
   await fs.promises.writeFile(FIFO, 'go on');
   await answered;
 });
@@ -68,5 +78,8 @@ test('an endless loop is named, and nothing innocent or secret ever was', async 
   get(await port, '/forever').catch(() => {});
   assert.equal((await eventFor(({ path }) => path === '/forever')).site, siteOf('forever'));
   assert.doesNotMatch(server.output, /secret/);
-  assert.deepEqual(events().filter(({ site, stack }) => site && stack[0].function === 'innocent'), []);
+  assert.deepEqual(
+    events().filter(({ site, stack }) => site && stack[0].function === 'innocent'),
+    [],
+  );
 });

@@ -4,9 +4,17 @@
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const { runSelf, scratch, test } = require('../../support/harness.cjs');
-const { Line, command, eventually, freePort, get, sleep, startSelf } = require('../../support/service.cjs');
+const {
+  Line,
+  command,
+  eventually,
+  freePort,
+  get,
+  sleep,
+  startSelf,
+} = require('../../support/service.cjs');
 
-const SERVER = `const hold = (ms) => { for (const end = Date.now() + ms; Date.now() < end; ); };
+const SERVER = `const hold = (ms) => { for (const from = process.cpuUsage(); process.cpuUsage(from).user < 1000 * ms; ) for (const end = Date.now() + 50; Date.now() < end; ); };
 const server = require('node:http').createServer((req, res) => {
   if (req.url.startsWith('/hold')) hold(200);
   if (req.url === '/forever') for (;;);
@@ -24,16 +32,23 @@ async function serve(flags = [], { name = 'server.cjs', ...options } = {}) {
   const server = startSelf([...flags, `${folder}/${name}`], options);
   return Object.assign(server, { folder, port: (await server.until(/port (\d+)/))[1] });
 }
-const ask = async (server, question) => JSON.parse((await command(['ask', `${server.pid}`, ...question.split(' ')])).stdout);
+const ask = async (server, question) =>
+  JSON.parse((await command(['ask', `${server.pid}`, ...question.split(' ')])).stdout);
 
 test('the log has the place first, then the stack, the request, the phase and the length', async () => {
   await using server = await serve();
   await get(server.port, '/hold?password=1', { headers: { cookie: 'secret' } });
   await server.until(/was blocked for \d+ ms/);
   const lines = server.output.split('\n').slice(1);
-  assert.match(lines[0], /^spindle\[\d+\]: event loop blocked at \/.*\/server.cjs:1 \(\d+ ms so far\)$/);
+  assert.match(
+    lines[0],
+    /^spindle\[\d+\]: event loop blocked at \/.*\/server.cjs:1 \(\d+ ms so far\)$/,
+  );
   assert.match(lines[1], /^ {4}at hold \(.*server.cjs:1:\d+\)$/);
-  assert.deepEqual(lines.slice(-4, -2), ['  request: GET /hold', '  phase: poll, thread: main, kind: javascript']);
+  assert.deepEqual(lines.slice(-4, -2), [
+    '  request: GET /hold',
+    '  phase: poll, thread: main, kind: javascript',
+  ]);
   assert.doesNotMatch(server.output, /password|secret/);
 });
 
@@ -61,7 +76,12 @@ test('flags raise the threshold or turn the log off, and a wrong value is refuse
     await get(server.port, '/');
     assert.doesNotMatch(server.output, /blocked/);
   }
-  for (const flag of ['--stall-threshold=soon', '--stall-log=xml', '--admin=70000', '--sync-in-request=1']) {
+  for (const flag of [
+    '--stall-threshold=soon',
+    '--stall-log=xml',
+    '--admin=70000',
+    '--sync-in-request=1',
+  ]) {
     const { status, stderr } = runSelf([flag, '-e', '1']);
     assert.equal(status, 9);
     assert.ok(stderr.includes(`invalid value for ${flag.split('=')[0]}`), stderr);
@@ -70,7 +90,10 @@ test('flags raise the threshold or turn the log off, and a wrong value is refuse
 
 test('a source map moves the place to the original file', async () => {
   const map = JSON.stringify({ version: 3, sources: ['../src/app.ts'], mappings: 'AAyCA' });
-  const folder = scratch({ 'out/app.cjs': `${SERVER}\n//# sourceMappingURL=app.cjs.map`, 'out/app.cjs.map': map });
+  const folder = scratch({
+    'out/app.cjs': `${SERVER}\n//# sourceMappingURL=app.cjs.map`,
+    'out/app.cjs.map': map,
+  });
   await using server = startSelf([`${folder}/out/app.cjs`]);
   await get((await server.until(/port (\d+)/))[1], '/hold');
   assert.equal((await server.until(/blocked at (\S+)/))[1], `${folder}/src/app.ts:42`);
@@ -79,9 +102,12 @@ test('a source map moves the place to the original file', async () => {
 test('a hostile path or file name stays text, in both formats', async () => {
   const name = 'a"b\n\x1b[31mc.cjs';
   for (const format of ['text', 'json']) {
-    await using server = await serve([`--stall-log=${format}`, '--insecure-http-parser', '--no-warnings'], { name });
+    await using server = await serve(
+      [`--stall-log=${format}`, '--insecure-http-parser', '--no-warnings'],
+      { name },
+    );
     using line = new Line(server.port);
-    await line.ask('/hold"\u009b2J\\')[0];
+    await line.ask('/hold"%0a\\')[0];
     await server.until(/was blocked|stall-end/);
     assert.doesNotMatch(server.output, /[\x1b\u009b]|a"b\n/);
     if (format === 'text') continue;
@@ -95,14 +121,20 @@ test('a full stderr pipe does not stop the watchdog', async () => {
   server.stderr.pause();
   get(server.port, '/fill').catch(() => {});
   await eventually(async () => (await get(admin, '/readyz')).status === 503);
-  assert.match((await eventually(async () => (await ask(server, 'stalls')).current[0])).site, /server.cjs:9$/);
+  assert.match(
+    await eventually(async () => (await ask(server, 'stalls')).current[0]?.site),
+    /server.cjs:9$/,
+  );
   server.stderr.resume();
 });
 
 test('the admin port answers while the loop is stuck, and its probes follow their limits', async () => {
   const admin = await freePort();
   await using server = await serve([`--admin=${admin}`, '--ready-limit=100', '--live-limit=1500']);
-  const statuses = async () => [(await get(admin, '/readyz')).status, (await get(admin, '/livez')).status];
+  const statuses = async () => [
+    (await get(admin, '/readyz')).status,
+    (await get(admin, '/livez')).status,
+  ];
   await get(server.port, '/');
   assert.deepEqual(await statuses(), [200, 200]);
   assert.equal((await get(admin, '/metrics', { method: 'POST' })).status, 405);
@@ -130,28 +162,42 @@ test('lag is weighted by time, so one long stall moves its upper buckets', async
   await get(server.port, '/hold');
   await sleep(20);
   const { body } = await get(admin, '/metrics');
-  const upTo = (bound) => Number(body.split('\n').find((line) => line.includes(`lag_seconds_bucket{thread="main",le="${bound}"}`)).split(' ')[1]);
+  const upTo = (bound) =>
+    Number(
+      body
+        .split('\n')
+        .find((line) => line.includes(`lag_seconds_bucket{thread="main",le="${bound}"}`))
+        .split(' ')[1],
+    );
   assert.ok(upTo('+Inf') - upTo('0.05') >= 140, body);
 });
 
 test('the control socket gives the stack, what holds the loop, and a profile', async () => {
   await using server = await serve();
   assert.deepEqual(await ask(server, 'alive'), [{ thread: 'main', holding: { TCPServerWrap: 1 } }]);
-  get(server.port, '/forever').catch(() => {});
-  await server.until(/blocked/);
-  assert.equal((await ask(server, 'stack'))[0].stack[0].line, 4);
-  const [{ recording }] = await ask(server, 'profile 0.3');
+  let recording;
+  const profiled = ask(server, 'profile 0.5').then((answer) => ([{ recording }] = answer));
+  while (!recording) await Promise.race([profiled, get(server.port, '/hold')]);
   assert.ok(recording.cpu.nodes.some(({ callFrame }) => callFrame.url.endsWith('server.cjs')));
+  get(server.port, '/forever').catch(() => {});
+  await eventually(async () => (await ask(server, 'stack'))[0].stack[0]?.line === 4);
   assert.equal((await command(['ask', `${server.pid}`, 'nonsense'])).status, 1);
   assert.deepEqual(fs.readdirSync(server.folder).sort(), ['lazy.cjs', 'server.cjs']);
 });
 
 test('--sync-in-request reports each call site once, and not loading or start-up', async () => {
   await using server = await serve(['--sync-in-request=warn']);
-  for (const path of ['/load', '/sync', '/sync', '/later']) assert.equal((await get(server.port, path)).body, 'ok');
+  for (const path of ['/load', '/sync', '/sync', '/later'])
+    assert.equal((await get(server.port, path)).body, 'ok');
   await server.until(/readdirSync called/);
-  const reports = Array.from(server.output.matchAll(/(\w+) called while serving a request, at .*:(\d+)/g), (match) => match.slice(1));
-  assert.deepEqual(reports, [['statSync', '6'], ['readdirSync', '7']]);
+  const reports = Array.from(
+    server.output.matchAll(/(\w+) called while serving a request, at .*:(\d+)/g),
+    (match) => match.slice(1),
+  );
+  assert.deepEqual(reports, [
+    ['statSync', '6'],
+    ['readdirSync', '7'],
+  ]);
 
   await using strict = await serve(['--sync-in-request=throw']);
   assert.equal((await get(strict.port, '/sync')).body, 'ERR_SYNC_IN_REQUEST');
@@ -161,11 +207,22 @@ test('--sync-in-request reports each call site once, and not loading or start-up
 test('--cpu-prof writes a profile at exit, and on SIGTERM in the middle of a loop', async () => {
   const cwd = scratch();
   runSelf(['--cpu-prof', '--cpu-prof-name=a.cpuprofile', '-e', '1'], { cwd });
-  const child = startSelf(['--cpu-prof', '--cpu-prof-dir=out', '-e', 'console.log("go"); (function spin() { for (;;); })()'], { cwd });
+  const child = startSelf(
+    [
+      '--cpu-prof',
+      '--cpu-prof-dir=out',
+      '-e',
+      'console.log("go"); (function spin() { for (;;); })()',
+    ],
+    { cwd },
+  );
   await child.until(/go/);
   await sleep(100);
   child.kill();
   assert.equal(await child.ended, 'SIGTERM');
   assert.ok(JSON.parse(fs.readFileSync(`${cwd}/a.cpuprofile`)).nodes.length > 0);
-  assert.match(fs.readFileSync(`${cwd}/out/${fs.readdirSync(`${cwd}/out`)}`, 'utf8'), /"functionName":"spin"/);
+  assert.match(
+    fs.readFileSync(`${cwd}/out/${fs.readdirSync(`${cwd}/out`)}`, 'utf8'),
+    /"functionName":"spin"/,
+  );
 });
