@@ -1,8 +1,11 @@
 'use strict';
-const { execFile, execFileSync } = require('node:child_process');
+const { randomBytes } = require('node:crypto');
 const { promisify } = require('node:util');
+const { gzip, gzipSync } = require('node:zlib');
+
+const report = randomBytes(400_000).toString('hex');
 
 require('./serve.js')({
-  faulty: () => execFileSync('sleep', ['0.025']),
-  cured: () => promisify(execFile)('sleep', ['0.025']),
+  faulty: () => gzipSync(report).length,
+  cured: async () => (await promisify(gzip)(report)).length,
 });

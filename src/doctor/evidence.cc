@@ -4,20 +4,32 @@
 #include <array>
 #include <span>
 
+#include "monitor/settings.h"
+
 namespace spindle::doctor {
 namespace {
 
 using Blames = Recording::Blames;
 using monitor::Frame;
 
-void blame(Blames& blames, const Frame& frame, const std::string& call, double seconds) {
-  blames.try_emplace(frame.site(), frame, call, 0).first->second.amount += seconds;
-}
-
 double total_of(const Blames& blames) {
   double total = 0;
   for (const auto& entry : blames) total += entry.second.amount;
   return total;
+}
+
+// The profile knows a function by its first line. Time that is known to the line is taken from
+// the nearest function above it that has had enough.
+void deduct(Blames& profiled, const Recording::Blame& exact) {
+  Recording::Blame* nearest = nullptr;
+  for (auto& [site, function] : profiled) {
+    if (function.frame.file == exact.frame.file && function.frame.line <= exact.frame.line &&
+        function.amount >= exact.amount / 2 &&
+        (nearest == nullptr || function.frame.line > nearest->frame.line)) {
+      nearest = &function;
+    }
+  }
+  if (nearest != nullptr) nearest->amount -= exact.amount;
 }
 
 // A leak raises the floor that collections come down to, all through the recording.
@@ -81,16 +93,19 @@ Evidence::Evidence(const Recording& recording)
   const double span = seconds * std::max(1.0, ratio(all_active, active));
   recording.worker_threads.for_each_stack(
       [&](const monitor::Stack& /*stack*/, double time) { worker_share += ratio(time, seconds); });
+  Blames profiled;
   recording.main_threads.for_each_stack([&](const monitor::Stack& stack, double time) {
     const Frame* culprit = culprit_in(stack);
-    if (culprit == nullptr || std::ranges::any_of(stack, [](const Frame& frame) {
-          return frame.file.starts_with("node:module/");
-        }))
-      return;
-    const std::string call = built_in_called(stack);
-    call.ends_with("Sync") ? blame(blocking, *culprit, call, time)
-                           : blame(computing, *culprit, "", time);
+    if (culprit == nullptr || is_loading_module(stack)) return;
+    if (is_in_json(stack)) json_share += ratio(time, span);
+    profiled.try_emplace(culprit->site(), *culprit, "", 0).first->second.amount += time;
   });
+  if (const auto timed = recording.callers.find(monitor::kBlockingCalls);
+      timed != recording.callers.end())
+    blocking = timed->second;
+  if (const auto noted = recording.callers.find(monitor::kLongCallback);
+      noted != recording.callers.end())
+    long_seconds = total_of(noted->second) * to_seconds(monitor::kLongCallbackInterval);
 
   // A stall is timed exactly, and is known even where the loop was too stuck to be profiled.
   for (auto& [key, site] : recording.stalls()) stalls.push_back(std::move(site));
@@ -106,7 +121,13 @@ Evidence::Evidence(const Recording& recording)
                                                        : computing;
     Blame& entry = kind[culprit->site()];
     entry = {*culprit, site.call, std::max(entry.amount, site.seconds)};
-    if (&kind == &starving) computing.erase(culprit->site());
+  }
+  for (const Blames* exact : {&computing, &blocking, &starving}) {
+    for (const auto& entry : *exact) deduct(profiled, entry.second);
+  }
+  for (const auto& [site, blame] : profiled) {
+    if (blame.amount > 0)
+      computing.try_emplace(site, blame.frame, "", 0).first->second.amount += blame.amount;
   }
   computing_share = std::min(1.0, ratio(total_of(computing), span));
   blocking_share = std::min(1.0, ratio(total_of(blocking), span));

@@ -42,6 +42,8 @@ struct Evidence {
   // Seconds by place: in JavaScript, in blocking calls, and in queues that never yield.
   Recording::Blames computing, blocking, starving;
   double computing_share = 0, blocking_share = 0, starving_share = 0;
+  double json_share = 0;     // The part of computing that is in JSON's functions.
+  double long_seconds = 0;   // Seen to be computing in a callback that had already run long.
   double stalled_share = 0;  // By the program's own doing.
   double unscheduled_share = 0;
 };

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "monitor/settings.h"
+
 namespace spindle::doctor {
 namespace {
 
@@ -41,11 +43,14 @@ struct Rules {
     return found != recording.callers.end() ? Evidence::heaviest(found->second) : std::nullopt;
   }
 
-  // A full loop has lag from its queue alone, so there the callbacks' own length decides.
+  // A queue of short callbacks makes lag too, and so does a busy machine.
   bool has_long_callbacks() const {
     if (seen.stalled_share - seen.starving_share >= kNoticeableShare) return true;
     if (seen.lag_p99_ms <= kFeltLagMs) return false;
-    return seen.utilization < kFullLoop || seen.loop_ms_for_each_request >= kLongCallbackMs;
+    const bool is_out_of_sight = seen.json_share + seen.blocking_share >= kNoticeableShare;
+    return seen.loop_ms_for_each_request >= kLongCallbackMs ||
+           seen.long_seconds >= kNoticeableShare / 2 * seen.seconds ||
+           (is_out_of_sight && seen.utilization < kFullLoop);
   }
 
   Found starvation() const {
@@ -62,10 +67,21 @@ struct Rules {
         frame_of(Evidence::heaviest(seen.starving))};
   }
 
+  // The profile knows only functions, and misses one that was compiled in mid-loop before it began.
+  Blame computer() const {
+    Blame blame = Evidence::heaviest(seen.computing);
+    if (!blame) return {};
+    const Blame exact = seen.json_share > seen.computing_share / 2 ? caller_of(monitor::kLargeJson)
+                        : seen.long_seconds > blame->amount / 4 ? caller_of(monitor::kLongCallback)
+                                                                : std::nullopt;
+    if (exact) blame->frame = exact->frame;
+    return blame;
+  }
+
   Found cpu_bound() const {
     const double share = std::max(seen.computing_share,
                                   seen.stalled_share - seen.blocking_share - seen.starving_share);
-    const Blame blame = Evidence::heaviest(seen.computing);
+    const Blame blame = computer();
     // Many places that each take a little are ordinary request handling.
     const bool is_concentrated = !blame || blame->amount >= kNoticeableShare * seen.seconds;
     if (!has_long_callbacks() || share < kNoticeableShare || !is_concentrated) return {};
@@ -109,13 +125,18 @@ struct Rules {
 
   Found gc_pressure() const {
     constexpr double kSmallestLeakMib = 20;
+    const bool is_leaking = seen.heap_growth_mib >= kSmallestLeakMib;
     const bool is_collecting = seen.gc_share >= 0.1 && seen.gc_share >= 0.25 * seen.utilization;
-    if (!is_collecting && seen.heap_growth_mib < kSmallestLeakMib) return {};
+    if (!is_collecting && !is_leaking) return {};
     const Blame blame = Evidence::heaviest(recording.allocations);
-    // The code that allocates takes time too, and has the same cure.
+    // The code that allocates takes time too, and has the same cure, unless it is JSON's. A leak
+    // that already keeps the collector busy ends in a crash, so it comes before all else.
+    const double weight = is_leaking                        ? (seen.gc_share >= 0.03 ? 1 : 0.3)
+                          : seen.json_share > seen.gc_share ? seen.gc_share
+                                                            : 3 * seen.gc_share + 0.1;
     return Finding{"gc-pressure",
-                   is_collecting ? 3 * seen.gc_share + 0.1 : 0.3,
-                   is_collecting
+                   weight,
+                   !is_leaking
                        ? "Garbage collection took " + percent(seen.gc_share) + " of the time."
                        : "The heap only grows: by " + whole(seen.heap_growth_mib) + " MiB in " +
                              whole(seen.seconds) + " s.",
@@ -187,8 +208,9 @@ struct Rules {
       elsewhere += queue.jobs * queue.mean_wait_ms / 1000 +
                    (queue.name == "compute" ? queue.run_seconds : 0);
     }
-    const double awaited_ms =
-        seen.mean_latency_ms - seen.lag_p99_ms - 1000 * elsewhere / std::max(seen.requests, 1.0);
+    const double awaited_ms = seen.mean_latency_ms -
+                              std::max(seen.lag_p99_ms, seen.loop_ms_for_each_request) -
+                              1000 * elsewhere / std::max(seen.requests, 1.0);
     if (seen.requests < kFewestRequests ||
         awaited_ms < std::max(kSlowAnswerMs, seen.mean_latency_ms / 2) || seen.utilization > 0.6)
       return {};

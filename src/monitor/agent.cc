@@ -5,13 +5,10 @@
 #include "engine/convert.h"
 #include "engine/units.h"
 #include "monitor/monitor.h"
+#include "monitor/recorder.h"
 
 namespace spindle::monitor {
 namespace {
-
-// An interrupt is served within microseconds of JavaScript. One that takes longer was waiting for
-// a built-in to return.
-constexpr Nanos kPromptInterrupt = 2 * kMillisecond;
 
 // Noting the caller of a blocking call may use one part in this many of the time, after a burst.
 constexpr Nanos kSamplingShare = 250;
@@ -21,11 +18,6 @@ size_t index_of(v8::GCType kind) {
   if (kind == v8::kGCTypeMarkSweepCompact) return 1;
   if (kind == v8::kGCTypeIncrementalMarking) return 2;
   return kind == v8::kGCTypeProcessWeakCallbacks ? 3 : 0;
-}
-
-bool is_loading_module(const Stack& stack) {
-  return std::ranges::any_of(
-      stack, [](const Frame& frame) { return frame.file.starts_with("node:module/"); });
 }
 
 }  // namespace
@@ -90,7 +82,7 @@ void Agent::answer_interrupt() {
     const std::scoped_lock guard(probe_->mutex_);
     asked_at = probe_->own_time_at_request_;
   }
-  answer(false, probe_->cpu_time() - probe_->collection_time() - asked_at > kPromptInterrupt);
+  answer(false, probe_->is_late_since(asked_at));
 }
 
 // Gives the sample that the watchdog wants, if it still is the callback that it asked about.
@@ -170,13 +162,17 @@ bool Agent::on_blocking_begin() {
     const std::scoped_lock guard(probe_->mutex_);
     probe_->blocking_caller_ = std::move(caller);
   }
+  blocking_since_ = probe_->is_recorded.get() ? monotonic_now() : 0;
   probe_->in_blocking_call_.store(true, std::memory_order_release);
   return true;
 }
 
 void Agent::on_blocking_end() {
   probe_->in_blocking_call_.store(false, std::memory_order_release);
-  if (!realm_.isolate()->HasPendingException()) answer(true, false);
+  if (!realm_.isolate()->HasPendingException()) {
+    answer(true, false);
+    if (blocking_since_ != 0) Recorder::of(realm_).note_blocking(monotonic_now() - blocking_since_);
+  }
   if (!std::exchange(has_noted_caller_, false)) return;
   const std::scoped_lock guard(probe_->mutex_);
   probe_->blocking_caller_.reset();

@@ -37,6 +37,7 @@ class Agent final : private BlockingCall::Observer, Pinned {
   Realm& realm_;
   std::shared_ptr<Probe> probe_;
   Nanos sampling_debt_ = 0;
+  Nanos blocking_since_ = 0;  // Known only while recording.
   bool has_noted_caller_ = false;
   // For noticing that ticks or microtasks are taking turns.
   int last_tick_position_ = -1;

@@ -23,6 +23,17 @@ std::string built_in_called(const Stack& stack) {
   return caller != stack.begin() ? std::prev(caller)->function : "";
 }
 
+bool is_loading_module(const Stack& stack) {
+  return std::ranges::any_of(
+      stack, [](const Frame& frame) { return frame.file.starts_with("node:module/"); });
+}
+
+bool is_in_json(const Stack& stack) {
+  const auto innermost =
+      std::ranges::find_if(stack, [](const Frame& frame) { return !frame.file.empty(); });
+  return innermost != stack.end() && innermost->file == "node:monitor/large_json";
+}
+
 std::string path_of_script(const std::string& name) { return paths::from_url(name).value_or(name); }
 
 std::string to_text(const Stack& stack) {

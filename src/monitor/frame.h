@@ -31,6 +31,10 @@ std::string built_in_called(const Stack& stack);
 // A script's path, if its name is a file: URL.
 std::string path_of_script(const std::string& name);
 
+bool is_loading_module(const Stack& stack);
+// In `JSON.parse` or `JSON.stringify`.
+bool is_in_json(const Stack& stack);
+
 // The innermost frames, a line each, fit for a log.
 std::string to_text(const Stack& stack);
 std::string to_json(const Frame& frame);

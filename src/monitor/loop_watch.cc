@@ -1,5 +1,7 @@
 #include "monitor/loop_watch.h"
 
+#include "monitor/recorder.h"
+
 namespace spindle::monitor {
 namespace {
 
@@ -48,6 +50,22 @@ std::optional<Nanos> LoopWatch::look() {
   gather(hold);
   report_if_ready(hold, false);
   return hold.reported ? kFollowInterval : kSampleInterval;
+}
+
+void LoopWatch::note_long_callback() {
+  const uint64_t beat = probe_->heartbeat->beats();
+  if (!probe_->is_watched()) return;
+  const Nanos own_time = probe_->own_time();
+  const bool is_same_callback = std::exchange(noted_beat_, beat) == beat;
+  const bool has_run =
+      own_time - std::exchange(noted_own_time_, own_time) > kLongCallbackInterval / 2;
+  if (!is_same_callback || !has_run || !unanswered_note_.expired()) return;
+  const auto asked_at = std::make_shared<Nanos>(own_time);
+  unanswered_note_ = asked_at;
+  probe_->visit([probe = probe_.get(), beat, asked_at](Realm& realm) {
+    if (probe->heartbeat->beats() == beat && !probe->is_late_since(*asked_at))
+      Recorder::of(realm).note_caller(kLongCallback);
+  });
 }
 
 void LoopWatch::account(Hold& hold, Nanos now) const {

@@ -13,6 +13,9 @@ class LoopWatch {
 
   // Returns how soon to look again, or nothing if the loop has been idle since the last look.
   std::optional<Nanos> look();
+  // While recording, has the recorder note where a long callback is. V8's profiler cannot see into
+  // a loop that was compiled, as it ran, before the profiler began.
+  void note_long_callback();
   // The loop is ending, and any stall with it.
   void finish() { end_stall(monotonic_now()); }
 
@@ -49,6 +52,9 @@ class LoopWatch {
   Nanos threshold_;
   uint64_t last_beat_ = 0;
   std::optional<Hold> hold_;
+  uint64_t noted_beat_ = 0;
+  Nanos noted_own_time_ = 0;
+  std::weak_ptr<Nanos> unanswered_note_;
 };
 
 }  // namespace spindle::monitor

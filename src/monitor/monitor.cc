@@ -43,6 +43,7 @@ Monitor::Monitor(const Settings& settings, std::unique_ptr<Loop> loop)
       log_(settings.log),
       next_look_(loop_->timers(), [this] { look(); }),
       recording_lapse_(loop_->timers(), [this] { set_recording(false); }),
+      next_note_(loop_->timers(), [this] { note_long_callbacks(); }),
       wants_details_(settings.admin.has_value()),
       hold_(*loop_, true),
       waits_(*loop_) {}
@@ -183,6 +184,13 @@ void Monitor::set_recording(bool recording) {
   recording ? recording_lapse_.start_after(kRecordingLapse) : recording_lapse_.stop();
   for (const LoopWatch& watch : watches_) apply_recording(*watch.probe(), recording);
   look();
+  note_long_callbacks();
+}
+
+void Monitor::note_long_callbacks() {
+  if (!recording_lapse_.is_active()) return;
+  for (LoopWatch& watch : watches_) watch.note_long_callback();
+  next_note_.start_after(kLongCallbackInterval);
 }
 
 void Monitor::after(Nanos delay, std::function<void()> task) {

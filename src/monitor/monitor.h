@@ -52,6 +52,7 @@ class Monitor : Pinned {
   Monitor(const Settings& settings, std::unique_ptr<Loop> loop);
   Result<void> open_sockets();
   void look();
+  void note_long_callbacks();
   void finish();
   void when_settled(const std::function<void()>& task);
   std::optional<std::string> blocked_past(Nanos limit) const;
@@ -63,6 +64,7 @@ class Monitor : Pinned {
   std::list<LoopWatch> watches_;
   Timer next_look_;
   Timer recording_lapse_;
+  Timer next_note_;
   Nanos last_activity_ = 0;
   std::atomic<bool> wants_details_ = false;
   std::atomic<bool> has_served_ = false;

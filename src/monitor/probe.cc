@@ -41,7 +41,7 @@ void Probe::request_sample(uint64_t beat) {
   {
     const std::scoped_lock guard(mutex_);
     sample_.reset();
-    own_time_at_request_ = cpu_time() - collection_time();
+    own_time_at_request_ = own_time();
     wanted_beat_ = beat;
   }
   visit([](Realm& realm) { Agent::of(realm).answer_interrupt(); });

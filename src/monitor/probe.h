@@ -49,6 +49,13 @@ class Probe : Pinned {
   // How many workers the process has started.
   static uint64_t worker_count();
 
+  // An interrupt is served within microseconds of JavaScript. One that took longer was waiting for
+  // a built-in to return, and may have landed in innocent code.
+  Nanos own_time() const { return cpu_time() - collection_time(); }
+  bool is_late_since(Nanos own_time_then) const {
+    return own_time() - own_time_then > 2 * kMillisecond;
+  }
+
   Nanos cpu_time() const { return read_clock(cpu_clock_); }
   // Whether the kernel has the thread asleep, as opposed to running or waiting for a core.
   bool is_asleep() const;

@@ -3,6 +3,7 @@
 #include "base/plain_text.h"
 #include "engine/convert.h"
 #include "monitor/agent.h"
+#include "monitor/settings.h"
 
 namespace spindle::monitor {
 namespace {
@@ -63,7 +64,7 @@ void Recorder::start() {
 
 void Recorder::begin_profiles() {
   using Heap = v8::HeapProfiler;
-  profile_ = profiler_->Start(v8::CpuProfilingOptions(v8::kCallerLineNumbers, kMostSamples)).id;
+  profile_ = profiler_->Start(v8::CpuProfilingOptions(v8::kLeafNodeLineNumbers, kMostSamples)).id;
   realm_.isolate()->GetHeapProfiler()->StartSamplingHeapProfiler(
       kBytesForEachAllocationSample, kAllocationStackDepth,
       static_cast<Heap::SamplingFlags>(Heap::kSamplingIncludeObjectsCollectedByMajorGC |
@@ -118,14 +119,26 @@ void Recorder::stop() {
 }
 
 void Recorder::note_caller(std::string_view kind) {
-  if (profiler_ == nullptr || monotonic_now() < next_note_at_ || callers_.size() == kMostCallers)
-    return;
+  if (profiler_ == nullptr || monotonic_now() < next_note_at_) return;
   next_note_at_ = monotonic_now() + kBetweenNotes;
+  count_caller(kind, 1);
+}
+
+void Recorder::note_blocking(Nanos time) {
+  if (profiler_ == nullptr || (unassigned_blocking_ += time) < kBetweenNotes) return;
+  count_caller(kBlockingCalls, to_seconds(std::exchange(unassigned_blocking_, 0)));
+}
+
+void Recorder::count_caller(std::string_view kind, double amount) {
+  if (callers_.size() == kMostCallers) return;
   Sample sample = take_sample(realm_);
   const Frame* culprit = culprit_in(sample.stack);
   if (culprit == nullptr) return;
+  if (kind == kBlockingCalls && (is_loading_module(sample.stack) || is_in_json(sample.stack)))
+    return;
   Caller& caller = callers_[std::string(kind) + culprit->site()];
-  if (caller.count++ > 0) return;
+  caller.count += amount;
+  if (!caller.kind.empty()) return;
   caller.kind = kind;
   caller.sample = std::move(sample);
 }

@@ -28,8 +28,12 @@ class Recorder : Pinned {
 
   // Counts a cause of work on another thread, by its caller, while recording.
   void note_caller(std::string_view kind);
+  // Adds up the time of blocking calls. The caller that brings it to a few milliseconds answers for
+  // it.
+  void note_blocking(Nanos time);
 
  private:
+  void count_caller(std::string_view kind, double amount);
   void begin_profiles();
   std::string allocations() const;
 
@@ -37,6 +41,7 @@ class Recorder : Pinned {
   v8::CpuProfiler* profiler_ = nullptr;
   v8::ProfilerId profile_ = 0;
   Nanos next_note_at_ = 0;
+  Nanos unassigned_blocking_ = 0;
   struct Caller {
     std::string kind;
     Sample sample;

@@ -7,6 +7,16 @@
 
 namespace spindle::monitor {
 
+// A recording counts, under this name and at this interval, the places where a callback that has
+// already run as long is found.
+constexpr const char* kLongCallback = "long-callback";
+constexpr Nanos kLongCallbackInterval = 10 * kMillisecond;
+
+// And, under this one, the seconds spent in blocking calls.
+constexpr const char* kBlockingCalls = "blocking-calls";
+// And the calls that parse or make a large JSON text.
+constexpr const char* kLargeJson = "large-json";
+
 struct Settings {
   enum class Log : uint8_t { kText, kJson, kOff };
   enum class SyncGuard : uint8_t { kOff, kWarn, kThrow };
