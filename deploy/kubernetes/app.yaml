@@ -26,7 +26,8 @@ spec:
       containers:
         - name: app
           image: app:1.0.0
-          command: [spindle, serve, server.js, --name=app, "--admin=0.0.0.0:9464", --kill-timeout=20000]
+          command:
+            [spindle, serve, server.js, --name=app, "--admin=0.0.0.0:9464", --kill-timeout=20000]
           ports:
             - { name: http, containerPort: 3000 }
             - { name: admin, containerPort: 9464 }

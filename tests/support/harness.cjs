@@ -1,4 +1,5 @@
 // `test(name, body)` queues a case. Cases run one at a time, and each may return a promise.
+// The variable CASE keeps those whose name contains it.
 'use strict';
 
 const waiting = [];
@@ -7,6 +8,7 @@ let passed = 0;
 let failed = 0;
 
 function test(name, body) {
+  if (!name.includes(process.env.CASE ?? '')) return;
   if (waiting.push({ name, body }) === 1 && running === undefined) setImmediate(runWaiting);
 }
 

@@ -1,6 +1,6 @@
 // Helpers for tests that watch another process from outside.
 'use strict';
-const { execFile, spawn } = require('node:child_process');
+const { execFile, spawn, spawnSync } = require('node:child_process');
 const { once } = require('node:events');
 const http = require('node:http');
 const net = require('node:net');
@@ -29,7 +29,11 @@ function startProgram(program, args, options = {}) {
     stream?.setEncoding('utf8').on('data', (text) => (child.output += text));
   }
   child.ended = once(child, 'close').then(([code, signal]) => signal ?? code);
-  child.until = (pattern) => eventually(() => pattern.exec(child.output), () => `${pattern} in:\n${child.output}`);
+  child.until = (pattern) =>
+    eventually(
+      () => pattern.exec(child.output),
+      () => `${pattern} in:\n${child.output}`,
+    );
   child[Symbol.asyncDispose] = async () => {
     child.kill(options.killSignal ?? 'SIGKILL');
     await child.ended;
@@ -42,7 +46,9 @@ const startSelf = (args, options) => startProgram(process.execPath, args, option
 /** Runs one of spindle's commands without holding up this process. */
 const command = (args, options) =>
   new Promise((resolve) => {
-    execFile(process.execPath, args, options, (error, stdout, stderr) => resolve({ status: error?.code ?? 0, stdout, stderr }));
+    execFile(process.execPath, args, options, (error, stdout, stderr) =>
+      resolve({ status: error?.code ?? 0, stdout, stderr }),
+    );
   });
 
 /** A port below the ephemeral range, where no outgoing connection can take it meanwhile. */
@@ -50,17 +56,23 @@ async function freePort() {
   for (;;) {
     const port = 12_000 + Math.floor(Math.random() * 18_000);
     const server = net.createServer().listen(port, '127.0.0.1');
-    if (await once(server, 'listening').catch(() => false)) return new Promise((resolve) => server.close(() => resolve(port)));
+    if (await once(server, 'listening').catch(() => false))
+      return new Promise((resolve) => server.close(() => resolve(port)));
   }
 }
 
 const get = (port, path, options = {}) =>
   new Promise((resolve, reject) => {
-    const request = http.request({ host: '127.0.0.1', port, path, agent: false, ...options }, (response) => {
-      let body = '';
-      response.setEncoding('utf8').on('data', (text) => (body += text));
-      response.on('error', reject).on('end', () => resolve({ status: response.statusCode, body }));
-    });
+    const request = http.request(
+      { host: '127.0.0.1', port, path, agent: false, ...options },
+      (response) => {
+        let body = '';
+        response.setEncoding('utf8').on('data', (text) => (body += text));
+        response
+          .on('error', reject)
+          .on('end', () => resolve({ status: response.statusCode, body }));
+      },
+    );
     request.on('error', reject).end();
   });
 
@@ -83,8 +95,10 @@ class Line {
 
   #take(text) {
     this.#received += text;
-    for (let head; (head = /^.*?\r\n\r\n/s.exec(this.#received)?.[0]); ) {
-      const end = head.length + Number(/content-length: (\d+)/i.exec(head)?.[1]);
+    for (;;) {
+      const head = /^.*?\r\n\r\n/s.exec(this.#received)?.[0];
+      if (head === undefined) return;
+      const end = head.length + Number(/content-length: (\d+)/i.exec(head)?.[1] ?? 0);
       if (this.#received.length < end) return;
       this.wasToldToClose = /connection: close/i.test(head);
       this.#waiting.shift()?.resolve(this.#received.slice(head.length, end));
@@ -95,7 +109,9 @@ class Line {
   ask(...paths) {
     if (this.isClosed) return paths.map(() => Promise.reject(new Error('The connection closed')));
     this.socket.write(paths.map((path) => `GET ${path} HTTP/1.1\r\nHost: test\r\n\r\n`).join(''));
-    return paths.map(() => new Promise((resolve, reject) => this.#waiting.push({ resolve, reject })));
+    return paths.map(
+      () => new Promise((resolve, reject) => this.#waiting.push({ resolve, reject })),
+    );
   }
 
   async json(path) {
@@ -107,4 +123,23 @@ class Line {
   }
 }
 
-module.exports = { Line, answers, command, eventually, freePort, get, sleep, startProgram, startSelf };
+/** For a program that the toolchain lacks. CI must have it; elsewhere its test says so and is left out. */
+function isInstalled(program) {
+  if (spawnSync('sh', ['-c', 'command -v "$0"', program]).status === 0) return true;
+  if (process.env.CI) throw new Error(`${program} is not installed`);
+  console.error(`${program} is not installed, so a test was left out.`);
+  return false;
+}
+
+module.exports = {
+  Line,
+  isInstalled,
+  answers,
+  command,
+  eventually,
+  freePort,
+  get,
+  sleep,
+  startProgram,
+  startSelf,
+};
