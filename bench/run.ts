@@ -41,6 +41,7 @@ async function runStartUp(runtime: string, file: string): Promise<Figure[]> {
 const RUNNERS: Record<string, (runtime: string, file: string, only: RegExp) => Promise<Figure[]>> =
   {
     programs: runProgram,
+    scenarios: async (runtime, file) => (await import(file)).run(runtime),
     servers: runServer,
     starts: runStartUp,
   };
@@ -72,7 +73,7 @@ function printRow(name: string, unit: string | undefined, samples: Record<string
 console.log(`| Work (a second) | ${runtimes.join(' | ')} | to Node | to the best |`);
 console.log(`|---${'|--:'.repeat(runtimes.length + 2)}|`);
 for (const file of fs
-  .globSync(`{${Object.keys(RUNNERS)}}/*.cjs`, { cwd: import.meta.dirname })
+  .globSync(`{${Object.keys(RUNNERS)}}/*.{cjs,ts}`, { cwd: import.meta.dirname })
   .sort()) {
   if (positionals.length > 0 && !positionals.some((part) => file.includes(part))) continue;
   const rows = new Map<string, { unit?: string; samples: Record<string, number[]> }>();

@@ -1,4 +1,5 @@
 import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import path from 'node:path';
 
 const packages = path.join(import.meta.dirname, 'node_modules');
@@ -27,6 +28,31 @@ export function start(runtime: string, args: string[], env: object = {}): ChildP
     timeout: LIMIT_MS,
     killSignal: 'SIGKILL',
   });
+}
+
+export interface Server extends AsyncDisposable {
+  pid: number;
+  port: number;
+}
+
+/** Starts a server that prints its port first. Gives null if it cannot run on this runtime. */
+export async function listening(
+  runtime: string,
+  args: string[],
+  env?: object,
+): Promise<Server | null> {
+  const child = start(runtime, args, env);
+  const ended = once(child, 'exit');
+  const [first] = await Promise.race([once(child.stdout ?? child, 'data'), ended]);
+  if (child.pid === undefined || !Buffer.isBuffer(first)) return null;
+  return {
+    pid: child.pid,
+    port: Number.parseInt(String(first), 10),
+    async [Symbol.asyncDispose]() {
+      child.kill('SIGKILL');
+      await ended;
+    },
+  };
 }
 
 /** One figure of one run. More is better, unless it has a `unit`. */

@@ -1,12 +1,12 @@
 // Scores a server in requests per second of its own CPU time: on few cores the load generator
 // saturates first, so the plain rate would mostly measure that.
 import { execFile } from 'node:child_process';
-import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
-import { type Figure, start } from './runtimes.ts';
+import { type Figure, listening } from './runtimes.ts';
+import { cpuSeconds, residentMib } from './usage.ts';
 
 interface Load {
   name: string;
@@ -22,19 +22,8 @@ interface Load {
 
 const SECONDS = Number(process.env.BENCH_SECONDS ?? 2);
 
-function cpuSeconds(pid: number): number {
-  const nanoseconds = (task: string) =>
-    Number.parseInt(fs.readFileSync(`/proc/${pid}/task/${task}/schedstat`, 'utf8'), 10);
-  return (
-    fs.readdirSync(`/proc/${pid}/task`).reduce((sum, task) => sum + nanoseconds(task), 0) / 1e9
-  );
-}
-
-const residentMib = (pid: number): number =>
-  Number(/VmRSS:\s*(\d+)/.exec(fs.readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024;
-
 /** Returns how many requests were answered, all of them successfully. */
-async function drive(port: number, load: Load, seconds: number): Promise<number> {
+export async function drive(port: number, load: Load, seconds: number): Promise<number> {
   using folder = fs.mkdtempDisposableSync(path.join(os.tmpdir(), 'spindle-bench-'));
   const headers = Object.entries(load.headers ?? {}).flatMap((pair) => ['-H', pair.join(': ')]);
   const url = `${load.protocol ?? 'http'}://127.0.0.1:${port}${load.path ?? '/'}`;
@@ -55,6 +44,13 @@ async function drive(port: number, load: Load, seconds: number): Promise<number>
   return Number(/(\d+) requests in/.exec(stdout)?.[1]);
 }
 
+/** Requests for each second of the server's CPU time, once it is warm. */
+async function score(server: { pid: number; port: number }, load: Load): Promise<number> {
+  await drive(server.port, load, 1);
+  const before = cpuSeconds(server.pid);
+  return (await drive(server.port, load, SECONDS)) / (cpuSeconds(server.pid) - before);
+}
+
 export async function runServer(runtime: string, file: string, only: RegExp): Promise<Figure[]> {
   const source = fs.readFileSync(file, 'utf8');
   const loads = Array.from(
@@ -63,24 +59,15 @@ export async function runServer(runtime: string, file: string, only: RegExp): Pr
   );
   const figures: Figure[] = [];
   for (const load of loads.filter(({ name }) => only.test(name))) {
-    const server = start(runtime, [file]);
-    const ended = once(server, 'exit');
+    await using server = await listening(runtime, [file]);
+    if (server === null) continue;
     try {
-      const [first] = await Promise.race([once(server.stdout ?? server, 'data'), ended]);
-      if (server.pid === undefined || !Buffer.isBuffer(first)) continue;
-      const port = Number.parseInt(String(first), 10);
-      await drive(port, load, 1);
-      const before = cpuSeconds(server.pid);
-      const requests = await drive(port, load, SECONDS);
-      figures.push({ name: load.name, rate: requests / (cpuSeconds(server.pid) - before) });
+      figures.push({ name: load.name, rate: await score(server, load) });
       if (load.memory)
         figures.push({ name: `${load.name}: RSS`, rate: residentMib(server.pid), unit: 'MiB' });
     } catch (error) {
       // A peer that crashes under a load has no figure for it.
-      if (runtime === 'spindle' || (server.exitCode ?? server.signalCode) === null) throw error;
-    } finally {
-      server.kill('SIGKILL');
-      await ended;
+      if (runtime === 'spindle' || fs.existsSync(`/proc/${server.pid}`)) throw error;
     }
   }
   return figures;
