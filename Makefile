@@ -12,7 +12,8 @@ export CCACHE_NOHASHDIR := 1
 export DO_NOT_TRACK := 1
 NPM_INSTALL = npm ci --ignore-scripts --no-audit --no-fund --no-update-notifier --loglevel=error
 
-.PHONY: build run bench test fuzz soak stage package install conda test-deploy docs lint check format clean
+.PHONY: build run bench test unit-test sanitize sanitize-quick fuzz soak
+.PHONY: stage package install conda test-deploy docs lint check format clean
 CXX_FILES = $(shell find src tests bench -name node_modules -prune -o -regex '.*\.\(cc\|h\)' -print 2>/dev/null)
 TIDY ?= $(filter %.cc,$(CXX_FILES))
 
@@ -20,16 +21,30 @@ build: $(BUILD)/build.ninja node_modules/.package-lock.json
 	@ninja -C $(BUILD) -j$(JOBS) --quiet spindle
 
 run: build examples/report-service/node_modules/.package-lock.json
-	$(BUILD)/bin/spindle $(APP)
+	$(BUILD)/bin/spindle serve $(APP)
 
 bench: build bench/node_modules/.package-lock.json
 	@node bench/run.ts $(BENCH)
 
-test: build tests/js/apps/node_modules/.package-lock.json \
+test: build unit-test tests/js/apps/node_modules/.package-lock.json \
       examples/report-service/node_modules/.package-lock.json
+	node tests/run.ts $(BUILD)/bin/spindle $(TESTS)
+
+unit-test: $(BUILD)/build.ninja
 	@ninja -C $(BUILD) -j$(JOBS) --quiet unit_tests
 	$(BUILD)/bin/unit_tests --gtest_brief=1
-	node tests/run.ts $(BUILD)/bin/spindle
+
+ASAN = BUILD=build-asan SANITIZE=address,undefined
+TSAN = BUILD=build-tsan SANITIZE=thread
+THREADED = worker_threads/ pool/ supervisor/rescue supervisor/reload
+sanitize:
+	$(MAKE) $(ASAN) test
+	$(MAKE) $(TSAN) test TESTS="$(THREADED)"
+
+# Only the layers below V8, which build in a minute.
+sanitize-quick:
+	$(MAKE) $(ASAN) unit-test
+	$(MAKE) $(TSAN) unit-test
 
 fuzz: build
 	@ninja -C $(BUILD) -j$(JOBS) --quiet fuzzers

@@ -4,7 +4,7 @@
 //
 // Give Node as the runtime to check the tests themselves: it skips those marked `// spindle-only`.
 // A line `// flags: ...` gives flags to the runtime. A file marked `// alone` is about how the loop
-// spends its time, and runs with nothing beside it.
+// spends its time, and runs with nothing beside it. With TIMES=1 it prints how long each file took.
 import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
@@ -20,7 +20,8 @@ const chosen = fs
   .globSync('**/*.test.{cjs,mjs}', { cwd: folder, exclude: ['**/node_modules'] })
   .filter((file) => filters.length === 0 || filters.some((text) => file.includes(text)))
   .sort();
-const isAlone = (file: string) => /^\/\/ alone/m.test(fs.readFileSync(path.join(folder, file), 'utf8'));
+const isAlone = (file: string) =>
+  /^\/\/ alone/m.test(fs.readFileSync(path.join(folder, file), 'utf8'));
 const waiting = chosen.filter((file) => !isAlone(file));
 const totals = { passed: 0, failed: 0, skipped: 0 };
 
@@ -43,7 +44,9 @@ async function runFile(file: string): Promise<void> {
       // Nothing of it is left.
     }
   };
+  const began = performance.now();
   const limit = setTimeout(endGroup, LIMIT_MS);
+  process.on('exit', endGroup);
   let output = '';
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (text) => (output += text));
   child.on('exit', endGroup);
@@ -51,6 +54,8 @@ async function runFile(file: string): Promise<void> {
     child.on('close', (code, signal) => resolve(signal ?? code));
   });
   clearTimeout(limit);
+  process.off('exit', endGroup);
+  if (process.env.TIMES) console.log(`${Math.round(performance.now() - began)} ms ${file}`);
 
   const count = Number(/^(\d+) cases passed$/m.exec(output)?.[1] ?? 0);
   if (ending === 0 && count > 0) {
@@ -65,6 +70,7 @@ async function runWaiting(): Promise<void> {
   for (let file = waiting.shift(); file; file = waiting.shift()) await runFile(file);
 }
 
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
 await Promise.all(Array.from({ length: os.availableParallelism() }, runWaiting));
 for (const file of chosen.filter(isAlone)) await runFile(file);
 console.log(`${totals.passed} passed, ${totals.failed} failed, ${totals.skipped} skipped`);

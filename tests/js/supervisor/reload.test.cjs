@@ -6,7 +6,14 @@ const { once } = require('node:events');
 const fs = require('node:fs');
 const tls = require('node:tls');
 const { scratch, test } = require('../../support/harness.cjs');
-const { Line, answers, eventually, freePort, get, startProgram } = require('../../support/service.cjs');
+const {
+  Line,
+  answers,
+  eventually,
+  freePort,
+  get,
+  startProgram,
+} = require('../../support/service.cjs');
 const { APP, isRunning, serve } = require('./support.cjs');
 
 const RELOADS = Number(process.env.RELOADS ?? 8);
@@ -32,7 +39,10 @@ async function reloadMany(service, check) {
 test('reloads fail no request, and close no keep-alive connection', async () => {
   await using service = await serve();
   const lines = Array.from({ length: 8 }, () => new Line(service.port));
-  const asks = [...lines.map((line, index) => () => line.json(index % 2 ? '/' : '/slow?3')), () => get(service.port, '/')];
+  const asks = [
+    ...lines.map((line, index) => () => line.json(index % 2 ? '/' : '/slow?3')),
+    () => get(service.port, '/'),
+  ];
   using idle = new Line(service.port);
   await underLoad(asks, () => reloadMany(service, () => idle.json('/')));
   await eventually(async () => (await service.instances()).length === 2);
@@ -42,9 +52,11 @@ test('reloads fail no request, and close no keep-alive connection', async () => 
 test('reloads fail no request behind nginx, with its retries off', async () => {
   await using service = await serve();
   const port = await freePort();
-  const temporary = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map((name) => `${name}_temp_path .;`).join(' ');
+  const temporary = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi']
+    .map((name) => `${name}_temp_path .;`)
+    .join(' ');
   const prefix = scratch({
-    'nginx.conf': `daemon off; master_process off; pid nginx.pid; events {}
+    'nginx.conf': `daemon off; master_process off; user root; pid nginx.pid; events {}
       http { access_log off; ${temporary}
         upstream app { server 127.0.0.1:${service.port} max_fails=0; keepalive 16; }
         server { listen 127.0.0.1:${port}; keepalive_requests 100000000;
@@ -58,15 +70,29 @@ test('reloads fail no request behind nginx, with its retries off', async () => {
 });
 
 test('a broken release is reported, and the old instances go on untouched', async () => {
-  const ecosystem = "module.exports = { apps: [{ name: process.env.NAME, script: 'app.cjs', instances: 2, listen_timeout: 1500 }] }";
+  const ecosystem =
+    "module.exports = { apps: [{ name: process.env.NAME, script: 'app.cjs', instances: 2, listen_timeout: 1500 }] }";
   const name = `broken-${process.pid}`;
-  await using service = await serve({ script: 'a.config.cjs', files: { 'a.config.cjs': ecosystem }, name, env: { NAME: name } });
-  const pids = async () => (await service.instances()).filter(({ state }) => state !== 'starting').map(({ pid }) => pid);
+  await using service = await serve({
+    script: 'a.config.cjs',
+    files: { 'a.config.cjs': ecosystem },
+    name,
+    env: { NAME: name },
+  });
+  const pids = async () =>
+    (await service.instances()).filter(({ state }) => state !== 'starting').map(({ pid }) => pid);
   const before = await pids();
   using line = new Line(service.port);
-  const asks = [() => line.json('/'), () => get(service.port, '/').then(({ body }) => assert.equal(JSON.parse(body).version, '1'))];
+  const asks = [
+    () => line.json('/'),
+    () => get(service.port, '/').then(({ body }) => assert.equal(JSON.parse(body).version, '1')),
+  ];
   await underLoad(asks, async () => {
-    for (const [version, cause] of [['throws', /this release is broken/], ['throws later', /SyntaxError/], ['silent', /did not listen within 1500 ms/]]) {
+    for (const [version, cause] of [
+      ['throws', /this release is broken/],
+      ['throws later', /SyntaxError/],
+      ['silent', /did not listen within 1500 ms/],
+    ]) {
       service.release(version);
       const { status, stderr } = await service.order('reload');
       assert.equal(status, 1);
@@ -79,7 +105,10 @@ test('a broken release is reported, and the old instances go on untouched', asyn
 test('two reloads at once are taken in turn, and SIGHUP is one too', async () => {
   await using service = await serve();
   const outcomes = await Promise.all([service.order('reload'), service.order('reload')]);
-  assert.deepEqual(outcomes.map(({ status }) => status), [0, 0]);
+  assert.deepEqual(
+    outcomes.map(({ status }) => status),
+    [0, 0],
+  );
   service.release('2');
   service.kill('SIGHUP');
   await service.until(/(reloaded[\s\S]*){3}/);
@@ -89,7 +118,11 @@ test('two reloads at once are taken in turn, and SIGHUP is one too', async () =>
 
 test('a reload follows a link anew, and a restart does not', async () => {
   const files = { 'a/app.cjs': APP, 'a/version': 'a', 'b/app.cjs': APP, 'b/version': 'b' };
-  await using service = await serve({ files, script: 'current/app.cjs', prepare: (folder) => fs.symlinkSync('a', `${folder}/current`) });
+  await using service = await serve({
+    files,
+    script: 'current/app.cjs',
+    prepare: (folder) => fs.symlinkSync('a', `${folder}/current`),
+  });
   const version = async () => JSON.parse((await answers(service.port)).body).version;
   fs.rmSync(`${service.folder}/current`);
   fs.symlinkSync('b', `${service.folder}/current`);
@@ -101,10 +134,14 @@ test('a reload follows a link anew, and a restart does not', async () => {
 
 test('an HTTPS client is told to close, and finishes what it had begun', async () => {
   const keys = scratch();
-  const words = 'req -x509 -newkey ed25519 -nodes -keyout key.pem -out cert.pem -subj /CN=test'.split(' ');
+  const words =
+    'req -x509 -newkey ed25519 -nodes -keyout key.pem -out cert.pem -subj /CN=test'.split(' ');
   execFileSync('openssl', words, { cwd: keys, stdio: 'ignore' });
   await using service = await serve({ env: { TLS_FOLDER: keys } });
-  using line = new Line(0, tls.connect({ host: '127.0.0.1', port: service.port, rejectUnauthorized: false }));
+  using line = new Line(
+    0,
+    tls.connect({ host: '127.0.0.1', port: service.port, rejectUnauthorized: false }),
+  );
   const { pid } = await line.json('/');
   const begun = line.json('/slow?800');
   await service.order('reload');

@@ -50,7 +50,10 @@ test('an instance that stays blocked has its stack logged, and is replaced', asy
 
 test('under stalls, pipelining, reloads and kills, each request runs once and is answered in order', async () => {
   const LEDGER = `${scratch()}/ledger`;
-  await using service = await serve({ env: { LEDGER }, flags: ['--stall-log=off', '--stall-threshold=10'] });
+  await using service = await serve({
+    env: { LEDGER },
+    flags: ['--stall-log=off', '--stall-threshold=10'],
+  });
   await service.order('scale', '3');
   const below = seeded(20_270_102);
   const [answered, lost] = [new Set(), new Set()];
@@ -62,14 +65,20 @@ test('under stalls, pipelining, reloads and kills, each request runs once and is
     while (!isOver) {
       const numbers = Array.from({ length: 1 + below(4) * below(2) }, () => `${next++}`);
       const spin = below(150) === 0 ? [`/spin?${8 + below(25)}`] : [];
-      const outcomes = await Promise.allSettled(line.ask(...numbers.map((number) => `/numbered?${number}`), ...spin));
+      const outcomes = await Promise.allSettled(
+        line.ask(...numbers.map((number) => `/numbered?${number}`), ...spin),
+      );
       for (const [index, number] of numbers.entries()) {
-        if (outcomes[index].status === 'fulfilled') assert.equal(JSON.parse(outcomes[index].value).query, number);
+        if (outcomes[index].status === 'fulfilled')
+          assert.equal(JSON.parse(outcomes[index].value).query, number);
         (outcomes[index].status === 'fulfilled' ? answered : lost).add(number);
       }
       if (line.isClosed) {
         // Only a kill may break a connection. With no sibling fit to take it, a drain asks it to close.
-        assert.ok(kills > 0 || line.wasToldToClose, 'a connection broke before anything was killed');
+        assert.ok(
+          kills > 0 || line.wasToldToClose,
+          'a connection broke before anything was killed',
+        );
         brokenConnections += line.wasToldToClose ? 0 : 1;
         line = new Line(service.port);
       }

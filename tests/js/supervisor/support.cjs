@@ -8,7 +8,14 @@ let count = 0;
 const newName = () => `test-${process.pid}-${++count}`;
 
 /** Serves fixtures/app.cjs from a folder of its own, and waits until it is up. */
-async function serve({ flags = [], env, files, script = 'app.cjs', name = newName(), prepare } = {}) {
+async function serve({
+  flags = [],
+  env,
+  files,
+  script = 'app.cjs',
+  name = newName(),
+  prepare,
+} = {}) {
   const folder = scratch({ 'app.cjs': APP, version: '1', ...files });
   prepare?.(folder);
   const port = await freePort();
@@ -21,7 +28,8 @@ async function serve({ flags = [], env, files, script = 'app.cjs', name = newNam
     port,
     order: (verb, ...rest) => command([verb, name, ...rest]),
     release: (version) => fs.writeFileSync(`${folder}/version`, version),
-    instances: async () => JSON.parse((await command(['status', name, '--json'])).stdout)[0].instances,
+    instances: async () =>
+      JSON.parse((await command(['status', name, '--json'])).stdout)[0].instances,
   });
 }
 
