@@ -53,6 +53,16 @@ struct Rules {
            (is_out_of_sight && seen.utilization < kFullLoop);
   }
 
+  double long_share() const {
+    return std::max(seen.stalled_share, seen.long_seconds / seen.seconds);
+  }
+
+  // The odd long callback is then a lesser matter.
+  bool is_full_of_short_callbacks() const {
+    return seen.utilization >= kFullLoop && seen.loop_ms_for_each_request < kLongCallbackMs &&
+           long_share() < 0.15;
+  }
+
   Found starvation() const {
     if (seen.starving_share < kNoticeableShare) return {};
     return Finding{
@@ -79,8 +89,11 @@ struct Rules {
   }
 
   Found cpu_bound() const {
-    const double share = std::max(seen.computing_share,
-                                  seen.stalled_share - seen.blocking_share - seen.starving_share);
+    const double share =
+        is_full_of_short_callbacks()
+            ? long_share()
+            : std::max(seen.computing_share,
+                       seen.stalled_share - seen.blocking_share - seen.starving_share);
     const Blame blame = computer();
     // Many places that each take a little are ordinary request handling.
     const bool is_concentrated = !blame || blame->amount >= kNoticeableShare * seen.seconds;
@@ -188,9 +201,9 @@ struct Rules {
   }
 
   Found core_saturated() const {
-    if (seen.utilization < kFullLoop || has_long_callbacks() ||
-        seen.starving_share >= kNoticeableShare)
-      return {};
+    const bool is_full =
+        is_full_of_short_callbacks() || (seen.utilization >= kFullLoop && !has_long_callbacks());
+    if (!is_full || seen.starving_share >= kNoticeableShare) return {};
     return Finding{
         "core-saturated",
         0.35,
