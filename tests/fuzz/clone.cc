@@ -31,7 +31,7 @@ constexpr std::string_view kScript = R"js(
       () => undefined, () => null, () => true, () => false, word, () => `${word()}\u4e16`,
       () => bits(Int32Array), () => bits(Uint32Array), () => bits(Float64Array),
       () => bits(BigInt64Array), () => fill({}, name), () => fill([], (list) => list.length),
-      () => fill([1], name), () => new Array(byte() % 4), () => made[byte()],
+      () => fill([1], () => `-${name()}`), () => new Array(byte() % 4), () => made[byte()],
     ];
     const any = () => kinds[byte() % kinds.length]();
     return any();

@@ -23,7 +23,7 @@ function fuzz(stem: string, { longest }: Target): boolean {
   const log = fs.openSync(`${stem}.log`, 'w');
   const { status } = spawnSync(
     stem,
-    [...flags, '-timeout=60', `-artifact_prefix=${stem}.`, `${stem}.corpus`],
+    [...flags, '-timeout=60', '-len_control=0', `-artifact_prefix=${stem}.`, `${stem}.corpus`],
     { stdio: ['ignore', log, log] },
   );
   const report = fs.readFileSync(`${stem}.log`, 'latin1').trimEnd().split('\n');
