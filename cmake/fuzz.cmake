@@ -39,3 +39,8 @@ add_fuzzer(http protocols/http1/grammar.cc protocols/http1/parser.cc protocols/h
                 protocols/http1/untidy_lines.cc)
 add_fuzzer(ipc io/message_channel.cc monitor/link.cc)
 add_fuzzer(url modules/url/percent.cc modules/url/quick_parser.cc)
+
+# Never built: it tells clang-tidy and editors how the targets compile.
+file(GLOB fuzz_sources CONFIGURE_DEPENDS tests/fuzz/*.cc)
+add_library(fuzz_commands OBJECT EXCLUDE_FROM_ALL ${fuzz_sources})
+target_link_libraries(fuzz_commands PRIVATE libraries v8)
