@@ -37,4 +37,4 @@ const server = http.createServer(async (request, response) => {
 new WebSocketServer({ server }).on('connection', (socket) => {
   socket.on('error', () => {}).on('message', (bytes: Buffer) => socket.send(digest(bytes)));
 });
-server.listen(process.env.PORT, '127.0.0.1');
+server.listen(Number(process.env.PORT), '127.0.0.1');
