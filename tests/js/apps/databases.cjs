@@ -11,7 +11,15 @@ const TOOLCHAIN = fs.realpathSync(path.join(__dirname, '../../../.toolchain'));
 const NOBODY = { uid: 65534, gid: 65534 };
 const print = (program, ...args) => execFileSync(program, args, { encoding: 'utf8' }).trim();
 
-/** Copies what PostgreSQL runs on to `prefix`, in the same layout, by which it finds its parts. */
+/** Rewrites the paths in a program as conda did, into the run of zeros that it left after each. */
+function relocate(program, prefix) {
+  const installedPath = new RegExp(`${RegExp.escape(TOOLCHAIN)}([^\0]*)\0{${prefix.length},}`, 'g');
+  const image = fs.readFileSync(program, 'latin1');
+  const move = (whole, rest) => `${prefix}${rest}`.padEnd(whole.length, '\0');
+  fs.writeFileSync(program, image.replace(installedPath, move), 'latin1');
+}
+
+/** Copies what PostgreSQL runs on to `prefix`. */
 function copyPostgres(prefix) {
   const ask = (flag) => fs.realpathSync(print(`${TOOLCHAIN}/bin/pg_config`, flag));
   const [shared, modules] = [ask('--sharedir'), ask('--pkglibdir')];
@@ -30,6 +38,7 @@ function copyPostgres(prefix) {
     const copy = path.join(prefix, path.relative(TOOLCHAIN, file));
     fs.mkdirSync(path.dirname(copy), { recursive: true });
     fs.copyFileSync(file, copy);
+    if (programs.includes(file)) relocate(copy, prefix);
   }
 }
 

@@ -96,3 +96,14 @@ test('a control message over 32 KiB is refused', async () => {
   assert.match(String(await once(socket, 'data')), /longer than 32 KiB/);
   socket.destroy();
 });
+
+test('a watcher is told when the kernel has dropped its events', async () => {
+  const room = Number(fs.readFileSync('/proc/sys/fs/inotify/max_queued_events', 'utf8'));
+  const folder = scratch({ a: '', b: '' });
+  const names = new Set();
+  const watcher = fs.watch(folder, (_kind, name) => names.add(name));
+  // The two take turns, since the kernel merges an event with an equal one before it.
+  for (let count = 0; count <= room; count++) fs.utimesSync(`${folder}/${'ab'[count % 2]}`, 0, 0);
+  await eventually(() => names.has(folder.split('/').pop()));
+  watcher.close();
+});
