@@ -65,6 +65,9 @@ file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS
 list(FILTER command_sources EXCLUDE REGEX image_builder)
 add_executable(spindle ${command_sources} ${PROJECT_BINARY_DIR}/image.o)
 target_link_libraries(spindle PRIVATE runtime lower)
+# Addons find these in the program, before those of the same name in V8's library.
+target_link_options(spindle PRIVATE LINKER:--export-dynamic-symbol=napi_*
+                    LINKER:--export-dynamic-symbol=node_api_*)
 
 find_package(GTest REQUIRED)
 file(GLOB_RECURSE unit_test_sources CONFIGURE_DEPENDS tests/unit/*.cc)

@@ -58,8 +58,11 @@ PoolLane::Kind* PoolLane::next_kind() {
   for (Kind& kind : kinds_) {
     if (!kind.queue.empty() && (best == nullptr || rank(kind) < rank(*best))) best = &kind;
   }
-  return best != nullptr && (running_ - stuck_ < shape_.width || best->running == 0) ? best
-                                                                                     : nullptr;
+  if (best != nullptr && (running_ - stuck_ < shape_.width || best->running == 0)) return best;
+  // Addons block in their jobs, even on one another, and count on the four threads that Node has.
+  constexpr size_t kAddonWidth = 4;
+  Kind& addons = kinds_[static_cast<size_t>(Work::kAddon)];
+  return !addons.queue.empty() && addons.running < kAddonWidth ? &addons : nullptr;
 }
 
 // Sees to it that a runner is on its way if a job could start, and returns whether one is known

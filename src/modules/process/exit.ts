@@ -4,10 +4,7 @@ import { checkInteger } from '#internal/arguments';
 import { flag } from '#internal/options';
 
 const UNSETTLED_AWAIT_EXIT_CODE = 13;
-const state: { code: number | undefined; unsettled: (() => string) | undefined } = {
-  code: undefined,
-  unsettled: undefined,
-};
+const state: { code?: number; unsettled?: () => string; lastStep?: () => void } = {};
 
 export const exitCodeProperty: PropertyDescriptor = {
   enumerable: true,
@@ -27,6 +24,11 @@ export const exitCodeProperty: PropertyDescriptor = {
 /** While set, the entry module is still awaiting, and `describe` says where. */
 export function setUnsettledEntry(describe: (() => string) | undefined): void {
   state.unsettled = describe;
+}
+
+/** `step` runs after the `exit` event of a program that ends by itself. */
+export function setLastStep(step: () => void): void {
+  state.lastStep = step;
 }
 
 export function reallyExit(code?: number): void {
@@ -58,5 +60,6 @@ export function finish(): void {
   }
   emitExit(state.code ?? 0);
   runMicrotasks();
+  state.lastStep?.();
   reallyExit(state.code);
 }

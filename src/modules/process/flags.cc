@@ -56,6 +56,7 @@ constexpr Flag kFlags[] = {
     {"--tls-keylog", "FILE"},
     {"--abort-on-uncaught-exception"},
     {"--experimental-vm-modules"},
+    {"--force-node-api-uncaught-exceptions-policy"},
     {"--insecure-http-parser"},
     {"--use-env-proxy"},
     {"--no-addons"},

@@ -2,7 +2,7 @@
 import * as binding from '#binding/process';
 import { EventEmitter, type EventName } from '#events/emitter';
 import { checkArray } from '#internal/arguments';
-import { notProvided, outOfRange } from '#internal/errors';
+import { outOfRange } from '#internal/errors';
 import { defineLazyExports } from '#internal/lazy';
 import { nextTick, runTicks } from '#internal/ticks';
 import { exit, exitCodeProperty, reallyExit } from './exit';
@@ -92,9 +92,8 @@ const members = {
   uptime: (): number => binding.millisecondsSinceStart() / 1000,
   emitWarning: (warning: unknown, ...args: unknown[]): void =>
     require('#process/warnings').emitWarning(warning, ...args),
-  dlopen(_module: object, filename: string): void {
-    throw notProvided(`native addons, so it cannot load ${filename}`);
-  },
+  dlopen: (module: { exports: unknown }, filename: string, flags?: number): void =>
+    require('#napi/load').dlopen(module, filename, flags),
 };
 
 // Node's `process` is an instance of a constructor with this name.

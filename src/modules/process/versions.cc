@@ -23,6 +23,7 @@ std::vector<std::pair<std::string_view, std::string>> component_versions() {
                      std::to_string(brotli & 0xfff)},
       {"icu", U_ICU_VERSION},
       {"modules", "147"},
+      {"napi", "10"},
       {"nghttp2", NGHTTP2_VERSION},
       {"openssl", OpenSSL_version(OPENSSL_VERSION_STRING)},
       {"spindle", SPINDLE_VERSION},
