@@ -26,7 +26,7 @@ run: build examples/report-service/node_modules/.package-lock.json
 bench: build bench/node_modules/.package-lock.json
 	@node bench/run.ts $(BENCH)
 
-test: build unit-test tests/js/apps/node_modules/.package-lock.json \
+test: build tests/js/napi/node_modules/.package-lock.json unit-test tests/js/apps/node_modules/.package-lock.json \
       examples/report-service/node_modules/.package-lock.json
 	node tests/run.ts $(BUILD)/bin/spindle $(TESTS)
 
@@ -91,10 +91,10 @@ lint: check
 	@echo clang-tidy; echo $(TIDY) | xargs -n1 -P$(JOBS) clang-tidy -p $(BUILD) --quiet
 
 # All of `lint` but clang-tidy, which takes minutes.
-check: build
+check: build tests/js/pool/node_modules/.package-lock.json
 	@clang-format --dry-run --Werror $(CXX_FILES)
 	biome check --error-on-warnings --diagnostic-level=warn
-	tsc -p . && tsc -p src/doctor/page
+	tsc -p . && tsc -p tests/js/pool && tsc -p src/doctor/page
 	node tools/check-layers.ts
 	tools/check-imports $(BUILD)/bin/spindle
 

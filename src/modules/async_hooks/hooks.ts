@@ -69,12 +69,17 @@ const followPromises = () =>
 
 function setHooks(hooks: Hook[]): void {
   scope.hooks = hooks;
-  const isOn = hooks.length > 0;
+  const isOn = hooks.length > 0 || scope.isAskedFor;
   tracking.wrap = isOn ? wrap : undefined;
   wrapCallbacks(isOn ? (callback: AnyFunction) => wrap('CALLBACK', callback) : undefined);
-  if (isOn) stopPromiseHooks ??= followPromises();
+  if (hooks.length > 0) stopPromiseHooks ??= followPromises();
   // Not at once: a promise whose reaction is running must still be seen to its end.
-  else require('#internal/ticks').nextTick(stopIfUnused);
+  else if (stopPromiseHooks) require('#internal/ticks').nextTick(stopIfUnused);
+}
+
+export function identifyCallbacks(): void {
+  scope.isAskedFor = true;
+  setHooks(scope.hooks);
 }
 
 function stopIfUnused(): void {

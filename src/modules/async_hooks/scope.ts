@@ -12,6 +12,7 @@ export type Hook = Partial<Record<HookName, AnyFunction>>;
 export const scope = {
   current: { id: 1, trigger: 0, resource: {} } as Identity,
   lastId: 1,
+  isAskedFor: false,
   /** Replaced, never changed. */
   hooks: [] as Hook[],
 };

@@ -32,6 +32,7 @@ export class FileHandle extends EventEmitter {
   #onIdle: (() => void) | undefined;
   #closing: Promise<void> | undefined;
   #hasWebStream = false;
+  #whyClosed = 'file closed';
 
   constructor(fd: number) {
     super();
@@ -53,7 +54,8 @@ export class FileHandle extends EventEmitter {
   }
 
   async #using<Result>(syscall: string, work: (fd: number) => Promise<Result>): Promise<Result> {
-    if (this.#fd === -1) throw Object.assign(new Error('file closed'), { code: 'EBADF', syscall });
+    if (this.#fd === -1)
+      throw Object.assign(new Error(this.#whyClosed), { code: 'EBADF', syscall });
     const release = this[retain]();
     try {
       return await work(this.fd);
@@ -197,10 +199,11 @@ export class FileHandle extends EventEmitter {
   }
 
   [kTransfer](): HostDescription {
-    if (this.#users > 0 || this.#fd === -1)
-      throw cloneError('The FileHandle cannot be transferred while in use');
+    if (this.#users > 0 || this.#closing || this.#fd === -1)
+      throw cloneError('Cannot transfer FileHandle while in use');
     const fd = this.#fd;
     this.#forget();
+    this.#whyClosed = 'The FileHandle has been transferred';
     disownDescriptor(fd);
     return { unit: '#fs/file_handle', reviver: 'adopt', data: fd };
   }

@@ -72,7 +72,9 @@ export const loading: { main: Module | undefined; isPreloading: boolean } = {
 export const Module = function Module(this: Module, id = '', parent?: Parent) {
   this.id = id;
   this.path = parentOf(id);
-  this.exports = {};
+  // Not assigned: a polluted `Object.prototype.exports` must not get hold of every module's.
+  const plain = { writable: true, enumerable: true, configurable: true };
+  Object.defineProperty(this, 'exports', { value: {}, ...plain });
   this.filename = null;
   this.loaded = false;
   this.children = [];

@@ -83,7 +83,8 @@ struct Loan {
   static void on_released(void* /*data*/, size_t /*size*/, void* self) {
     std::unique_ptr<Loan> loan(static_cast<Loan*>(self));
     const std::shared_ptr<spindle::Mailbox> mailbox = std::move(loan->mailbox);
-    mailbox->post([loan = std::move(loan)] { loan->reference->env->host.expire(*loan->reference); });
+    mailbox->post(
+        [loan = std::move(loan)] { loan->reference->env->host.expire(*loan->reference); });
   }
 
   // When a worker ends, a job that it left on the pool may still use the memory. Then the memory
@@ -201,18 +202,19 @@ napi_status napi_is_detached_arraybuffer(napi_env env, napi_value value, bool* r
 napi_status napi_create_typedarray(napi_env env, napi_typedarray_type type, size_t length,
                                    napi_value arraybuffer, size_t byte_offset, napi_value* result) {
   const auto index = static_cast<size_t>(type);
-  return attempt(env, is_memory(arraybuffer) && given(result) && index < std::size(kArrayKinds), [&] {
-    const ArrayKind& kind = kArrayKinds[index];
-    if (byte_offset % kind.element_size != 0) {
-      return refuse(env, "ERR_NAPI_INVALID_TYPEDARRAY_ALIGNMENT",
-                    std::string("start offset of ") + kind.name + " should be a multiple of " +
-                        std::to_string(kind.element_size));
-    }
-    if (!fits(arraybuffer, byte_offset, length, kind.element_size)) {
-      return refuse(env, "ERR_NAPI_INVALID_TYPEDARRAY_LENGTH", "Invalid typed array length");
-    }
-    return give(result, kind.make(local(arraybuffer), byte_offset, length));
-  });
+  return attempt(
+      env, is_memory(arraybuffer) && given(result) && index < std::size(kArrayKinds), [&] {
+        const ArrayKind& kind = kArrayKinds[index];
+        if (byte_offset % kind.element_size != 0) {
+          return refuse(env, "ERR_NAPI_INVALID_TYPEDARRAY_ALIGNMENT",
+                        std::string("start offset of ") + kind.name + " should be a multiple of " +
+                            std::to_string(kind.element_size));
+        }
+        if (!fits(arraybuffer, byte_offset, length, kind.element_size)) {
+          return refuse(env, "ERR_NAPI_INVALID_TYPEDARRAY_LENGTH", "Invalid typed array length");
+        }
+        return give(result, kind.make(local(arraybuffer), byte_offset, length));
+      });
 }
 
 napi_status napi_get_typedarray_info(napi_env env, napi_value typedarray,

@@ -126,7 +126,8 @@ napi_status napi_throw_error(napi_env env, const char* code, const char* msg) {
   return throw_error(env, v8::Exception::Error, code, msg);
 }
 
-napi_status napi_create_type_error(napi_env env, napi_value code, napi_value msg, napi_value* result) {
+napi_status napi_create_type_error(napi_env env, napi_value code, napi_value msg,
+                                   napi_value* result) {
   return create_error(env, v8::Exception::TypeError, code, msg, result);
 }
 
@@ -134,7 +135,8 @@ napi_status napi_throw_type_error(napi_env env, const char* code, const char* ms
   return throw_error(env, v8::Exception::TypeError, code, msg);
 }
 
-napi_status napi_create_range_error(napi_env env, napi_value code, napi_value msg, napi_value* result) {
+napi_status napi_create_range_error(napi_env env, napi_value code, napi_value msg,
+                                    napi_value* result) {
   return create_error(env, v8::Exception::RangeError, code, msg, result);
 }
 
@@ -142,7 +144,8 @@ napi_status napi_throw_range_error(napi_env env, const char* code, const char* m
   return throw_error(env, v8::Exception::RangeError, code, msg);
 }
 
-napi_status node_api_create_syntax_error(napi_env env, napi_value code, napi_value msg, napi_value* result) {
+napi_status node_api_create_syntax_error(napi_env env, napi_value code, napi_value msg,
+                                         napi_value* result) {
   return create_error(env, v8::Exception::SyntaxError, code, msg, result);
 }
 

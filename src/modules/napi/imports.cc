@@ -14,17 +14,51 @@
 namespace spindle::napi {
 namespace {
 
-// The functions of libuv that take no loop and no handle. The library is in the process because V8's
-// is linked to it, so an addon may use these.
-constexpr std::array<std::string_view, 43> kLooplessPrefixes{
-    "uv_available_parallelism", "uv_barrier_", "uv_buf_init", "uv_chdir", "uv_clock_gettime",
-    "uv_cond_", "uv_cpu", "uv_cwd", "uv_dl", "uv_err_name", "uv_exepath", "uv_free_",
-    "uv_get_available_memory", "uv_get_constrained_memory", "uv_get_free_memory",
-    "uv_get_osfhandle", "uv_get_total_memory", "uv_getrusage", "uv_gettimeofday", "uv_hrtime",
-    "uv_if_", "uv_inet_", "uv_interface_addresses", "uv_ip4_", "uv_ip6_", "uv_ip_name", "uv_key_",
-    "uv_loadavg", "uv_mutex_", "uv_once", "uv_open_osfhandle", "uv_os_", "uv_resident_set_memory",
-    "uv_rwlock_", "uv_sem_", "uv_sleep", "uv_strerror", "uv_thread_", "uv_translate_sys_error",
-    "uv_uptime", "uv_utf16_", "uv_version", "uv_wtf8_"};
+// The functions of libuv that take no loop and no handle. The library is in the process because
+// V8's is linked to it, so an addon may use these.
+constexpr std::array<std::string_view, 43> kLooplessPrefixes{"uv_available_parallelism",
+                                                             "uv_barrier_",
+                                                             "uv_buf_init",
+                                                             "uv_chdir",
+                                                             "uv_clock_gettime",
+                                                             "uv_cond_",
+                                                             "uv_cpu",
+                                                             "uv_cwd",
+                                                             "uv_dl",
+                                                             "uv_err_name",
+                                                             "uv_exepath",
+                                                             "uv_free_",
+                                                             "uv_get_available_memory",
+                                                             "uv_get_constrained_memory",
+                                                             "uv_get_free_memory",
+                                                             "uv_get_osfhandle",
+                                                             "uv_get_total_memory",
+                                                             "uv_getrusage",
+                                                             "uv_gettimeofday",
+                                                             "uv_hrtime",
+                                                             "uv_if_",
+                                                             "uv_inet_",
+                                                             "uv_interface_addresses",
+                                                             "uv_ip4_",
+                                                             "uv_ip6_",
+                                                             "uv_ip_name",
+                                                             "uv_key_",
+                                                             "uv_loadavg",
+                                                             "uv_mutex_",
+                                                             "uv_once",
+                                                             "uv_open_osfhandle",
+                                                             "uv_os_",
+                                                             "uv_resident_set_memory",
+                                                             "uv_rwlock_",
+                                                             "uv_sem_",
+                                                             "uv_sleep",
+                                                             "uv_strerror",
+                                                             "uv_thread_",
+                                                             "uv_translate_sys_error",
+                                                             "uv_uptime",
+                                                             "uv_utf16_",
+                                                             "uv_version",
+                                                             "uv_wtf8_"};
 
 // A 64-bit ELF file. Whatever lies outside it reads as empty.
 class Library {

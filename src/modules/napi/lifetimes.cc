@@ -157,7 +157,8 @@ napi_status napi_escape_handle(napi_env env, napi_escapable_handle_scope scope, 
 napi_status napi_create_reference(napi_env env, napi_value value, uint32_t initial_refcount,
                                   napi_ref* result) {
   return answer(env, given(value, result), [&] {
-    if (env->version < 10 && !is_object(value) && !local(value)->IsSymbol()) return napi_invalid_arg;
+    if (env->version < 10 && !is_object(value) && !local(value)->IsSymbol())
+      return napi_invalid_arg;
     Reference& reference = env->host.refer(*env, local(value), initial_refcount);
     reference.is_addons = true;
     return give(result, &reference);

@@ -26,7 +26,8 @@ v8::MaybeLocal<v8::String> make_string(v8::Isolate* isolate, const Unit* text, s
   } else if constexpr (std::same_as<Unit, uint8_t>) {
     return v8::String::NewFromOneByte(isolate, text, type, count);
   } else {
-    return v8::String::NewFromTwoByte(isolate, reinterpret_cast<const uint16_t*>(text), type, count);
+    return v8::String::NewFromTwoByte(isolate, reinterpret_cast<const uint16_t*>(text), type,
+                                      count);
   }
 }
 
@@ -110,7 +111,8 @@ napi_valuetype type_of(Value value) {
 
 template <bool (v8::Value::*Test)() const>
 napi_status test(napi_env env, napi_value value, bool* result) {
-  return answer(env, given(value, result), [&] { return give(result, ((*local(value))->*Test)()); });
+  return answer(env, given(value, result),
+                [&] { return give(result, ((*local(value))->*Test)()); });
 }
 
 }  // namespace

@@ -18,9 +18,8 @@ constexpr size_t kBatch = 1000;
 
 // Its memory lasts until it has been finalized and every thread has let go of it, so a thread that
 // outlives the realm is told `napi_closing`.
-struct napi_threadsafe_function__ final
-    : Activity,
-      std::enable_shared_from_this<napi_threadsafe_function__> {
+struct napi_threadsafe_function__ final : Activity,
+                                          std::enable_shared_from_this<napi_threadsafe_function__> {
  public:
   // What only the loop's thread touches, until finalization.
   struct LoopSide {
@@ -47,7 +46,9 @@ struct napi_threadsafe_function__ final
 
   napi_status push(void* data, bool waits) {
     std::unique_lock lock(mutex_);
-    const auto can_go_on = [&] { return is_closing_ || capacity_ == 0 || queue_.size() < capacity_; };
+    const auto can_go_on = [&] {
+      return is_closing_ || capacity_ == 0 || queue_.size() < capacity_;
+    };
     if (!can_go_on()) {
       if (!waits) return napi_queue_full;
       if (std::this_thread::get_id() == loop_thread_) return napi_would_deadlock;
@@ -196,17 +197,18 @@ napi_status napi_create_threadsafe_function(napi_env env, napi_value func,
                                             napi_threadsafe_function_call_js call_js_cb,
                                             napi_threadsafe_function* result) {
   const bool has_target = given(func) ? local(func)->IsFunction() : given(call_js_cb);
-  return answer(env, has_target && initial_thread_count > 0 && given(async_resource_name, result), [&] {
-    using LoopSide = napi_threadsafe_function__::LoopSide;
-    std::unique_ptr<LoopSide> side(
-        new LoopSide{*env, v8::Global<v8::Value>(env->isolate, local(func)),
-                     spindle::js::AsyncContext(env->realm), spindle::Hold(env->realm.loop(), true),
-                     Finalizer{thread_finalize_cb, thread_finalize_data, context}});
-    const auto made = std::make_shared<napi_threadsafe_function__>(
-        std::move(side), call_js_cb, max_queue_size, initial_thread_count);
-    made->open();
-    return give(result, made.get());
-  });
+  return answer(env, has_target && initial_thread_count > 0 && given(async_resource_name, result),
+                [&] {
+                  using LoopSide = napi_threadsafe_function__::LoopSide;
+                  std::unique_ptr<LoopSide> side(new LoopSide{
+                      *env, v8::Global<v8::Value>(env->isolate, local(func)),
+                      spindle::js::AsyncContext(env->realm), spindle::Hold(env->realm.loop(), true),
+                      Finalizer{thread_finalize_cb, thread_finalize_data, context}});
+                  const auto made = std::make_shared<napi_threadsafe_function__>(
+                      std::move(side), call_js_cb, max_queue_size, initial_thread_count);
+                  made->open();
+                  return give(result, made.get());
+                });
 }
 
 napi_status napi_get_threadsafe_function_context(napi_threadsafe_function func, void** result) {

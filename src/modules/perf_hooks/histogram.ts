@@ -10,10 +10,7 @@ import {
 } from '#internal/errors';
 import { type InspectOptions, inspectAs, kInspect } from '#event_target/interface';
 
-type Shape = [lowest: number, highest: number, figures: number];
-
 const kNative = Symbol('native');
-const kShape = Symbol('shape');
 const MAKING = Symbol('making');
 
 function nativeOf(histogram: Histogram): binding.NativeHistogram {
@@ -23,14 +20,10 @@ function nativeOf(histogram: Histogram): binding.NativeHistogram {
 
 export class Histogram {
   declare [kNative]: binding.NativeHistogram;
-  declare [kShape]: Shape;
 
-  constructor(key: symbol, shape: Shape) {
+  constructor(key: symbol, native: binding.NativeHistogram) {
     if (key !== MAKING) throw illegalConstructor();
-    Object.defineProperties(this, {
-      [kNative]: { value: binding.createHistogram(...shape) },
-      [kShape]: { value: shape },
-    });
+    Object.defineProperty(this, kNative, { value: native });
   }
 
   get count(): number {
@@ -114,7 +107,7 @@ export class Histogram {
   }
 
   [kClone](): HostDescription {
-    const data = [this instanceof RecordableHistogram, this[kShape], nativeOf(this).buckets()];
+    const data = [this instanceof RecordableHistogram, nativeOf(this).issueTicket()];
     return { unit: '#perf_hooks/histogram', reviver: 'reviveHistogram', data };
   }
 }
@@ -141,7 +134,7 @@ class ELDHistogram extends Histogram {
   readonly #resolution: number;
 
   constructor(key: symbol, resolution: number) {
-    super(key, [1000, 2 ** 63, 3]);
+    super(key, binding.createHistogram(1000, 2 ** 63, 3));
     this.#resolution = resolution;
   }
 
@@ -158,14 +151,8 @@ class ELDHistogram extends Histogram {
   }
 }
 
-export function reviveHistogram([isRecordable, shape, buckets]: [
-  boolean,
-  Shape,
-  Array<[number, number]>,
-]): Histogram {
-  const histogram = new (isRecordable ? RecordableHistogram : Histogram)(MAKING, shape);
-  for (const [value, count] of buckets) nativeOf(histogram).recordMany(value, count);
-  return histogram;
+export function reviveHistogram([isRecordable, ticket]: [boolean, SharedArrayBuffer]): Histogram {
+  return new (isRecordable ? RecordableHistogram : Histogram)(MAKING, binding.redeemTicket(ticket));
 }
 
 export function createHistogram(options: unknown = {}): RecordableHistogram {
@@ -180,7 +167,10 @@ export function createHistogram(options: unknown = {}): RecordableHistogram {
   else if (highest < 2n * BigInt(lowest))
     throw invalidArgValue('options.highest', highest, 'is invalid', RangeError);
   checkInteger(figures, 'options.figures', 1, 5);
-  return new RecordableHistogram(MAKING, [Number(lowest), Number(highest), figures]);
+  return new RecordableHistogram(
+    MAKING,
+    binding.createHistogram(Number(lowest), Number(highest), figures),
+  );
 }
 
 export function monitorEventLoopDelay(options: unknown = {}): ELDHistogram {

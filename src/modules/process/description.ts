@@ -8,6 +8,7 @@ export const config = Object.freeze({
     asan: 0,
     host_arch: 'x64',
     icu_small: false,
+    napi_build_version: '10',
     node_module_version: 147,
     node_shared: false,
     node_shared_openssl: true,

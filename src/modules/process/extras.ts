@@ -37,6 +37,8 @@ function callRefMethod(target: unknown, name: 'ref' | 'unref'): void {
 export const ref = (target: unknown): void => callRefMethod(target, 'ref');
 export const unref = (target: unknown): void => callRefMethod(target, 'unref');
 
+export const openStdin = (): unknown => process.stdin.resume();
+
 export function _rawDebug(...args: unknown[]): void {
   writeDescriptor(2, `${require('#util/inspect').format(...args)}\n`);
 }

@@ -18,7 +18,8 @@ const LAZY_MEMBERS = {
     seteuid setgid setegid setgroups initgroups`,
   '#process/description': 'config features allowedNodeEnvironmentFlags',
   '#process/extras':
-    'getBuiltinModule loadEnvFile ref unref _rawDebug setSourceMapsEnabled binding finalization',
+    'getBuiltinModule loadEnvFile ref unref _rawDebug setSourceMapsEnabled binding finalization openStdin',
+  '#process/report': 'report',
   '#process/signals': 'kill _kill',
   '#process/usage': `cpuUsage threadCpuUsage resourceUsage memoryUsage constrainedMemory
     availableMemory getActiveResourcesInfo _getActiveRequests _getActiveHandles`,

@@ -82,7 +82,7 @@ function handle(error: unknown, fromPromise: boolean, excerpt: string): void {
   }
   const offer: unknown = process._fatalException;
   if (typeof offer !== 'function') {
-    hooks.report(error, excerpt);
+    if (isMain()) hooks.report(error, excerpt);
     reallyExit(NOT_A_FUNCTION_EXIT_CODE);
   } else if (offer.call(process, error, fromPromise)) {
     setImmediate(() => {}); // So that what the failed callback queued is drained.

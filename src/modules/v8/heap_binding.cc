@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <v8-cppgc.h>
 #include <v8-initialization.h>
 #include <v8-profiler.h>
 #include <v8-script.h>
@@ -92,12 +93,42 @@ Result<std::vector<Bytes>> take_snapshot(Realm& realm) {
   return stream_snapshot(realm, keep).transform([&] { return std::move(pieces); });
 }
 
+Figures cpp_heap_statistics(Realm& realm) {
+  const cppgc::HeapStatistics heap =
+      realm.isolate()->GetCppHeap()->CollectStatistics(cppgc::HeapStatistics::kBrief);
+  return {{"committed_size_bytes", heap.committed_size_bytes},
+          {"resident_size_bytes", heap.resident_size_bytes},
+          {"used_size_bytes", heap.used_size_bytes}};
+}
+
+// What is left after a full collection that has `prototype` in its chain.
+std::vector<js::Value> find_instances(Realm& realm, js::Value prototype) {
+  struct Inherits final : v8::QueryObjectPredicate {
+    bool Filter(v8::Local<v8::Object> object) override {
+      js::Value at = object;
+      while (at->IsObject() && !at->IsProxy() && at != wanted)
+        at = at.As<v8::Object>()->GetPrototypeV2();
+      return at == wanted && at != object;
+    }
+    js::Value wanted;
+  } inherits;
+  inherits.wanted = prototype;
+  std::vector<v8::Global<v8::Object>> found;
+  realm.isolate()->GetHeapProfiler()->QueryObjects(realm.context(), &inherits, &found);
+  std::vector<js::Value> instances;
+  instances.reserve(found.size());
+  for (const auto& object : found) instances.emplace_back(object.Get(realm.isolate()));
+  return instances;
+}
+
 bool is_one_byte(v8::Local<v8::String> text) { return text->IsOneByte(); }
 
 constexpr js::Member kMembers[] = {
     js::function<&heap_statistics>("heapStatistics"),
     js::function<&space_statistics>("spaceStatistics"),
     js::function<&code_statistics>("codeStatistics"),
+    js::function<&cpp_heap_statistics>("cppHeapStatistics"),
+    js::blocking<&find_instances>("findInstances"),
     js::function<&set_flags>("setFlags"),
     js::function<&v8::ScriptCompiler::CachedDataVersionTag>("cachedDataVersionTag"),
     js::function<&is_one_byte>("isOneByte"),

@@ -1,22 +1,19 @@
 import * as binding from '#binding/heap';
 import * as profiling from '#binding/profiling';
-import { checkString } from '#internal/arguments';
-import { notProvided, plainError } from '#internal/errors';
+import { absentMembers } from '#internal/absent';
+import { checkFunction, checkObject, checkOneOf, checkString } from '#internal/arguments';
+import { inspectValue, plainError } from '#internal/errors';
 import { defineLazyExports } from '#internal/lazy';
+import { adoptOptions } from '#internal/options';
 
-let snapshotCount = 0;
+let fileCount = 0;
 
-function defaultSnapshotName(): string {
+export function diagnosticFileName(prefix: string, extension: string): string {
   const local = new Date(Date.now() - new Date().getTimezoneOffset() * 60_000).toISOString();
   const stamp = local.slice(0, 19).replace(/[-:]/g, '').replace('T', '.');
   const { threadId } = require('#worker_threads/identity').identity;
-  return `Heap.${stamp}.${process.pid}.${threadId}.${String(++snapshotCount).padStart(3, '0')}.heapsnapshot`;
+  return `${prefix}.${stamp}.${process.pid}.${threadId}.${String(++fileCount).padStart(3, '0')}.${extension}`;
 }
-
-const refusing = (name: string) =>
-  function refuse(): never {
-    throw notProvided(`v8.${name}`);
-  };
 
 function outsideSnapshot(): never {
   throw plainError(
@@ -38,7 +35,7 @@ const v8 = {
       .map(([name, figures]) => ({ space_name: name, ...Object.fromEntries(figures) })),
   getHeapSnapshot: (): object =>
     require('#stream/index').default.Readable.from(takeSnapshot(), { objectMode: false }),
-  writeHeapSnapshot(filename: unknown = defaultSnapshotName()): string {
+  writeHeapSnapshot(filename: unknown = diagnosticFileName('Heap', 'heapsnapshot')): string {
     const isUrl = require('#url/file').isURL(filename);
     const path = isUrl ? require('#url/file').fileURLToPath(filename) : filename;
     if (!ArrayBuffer.isView(path)) checkString(path, 'path');
@@ -47,7 +44,10 @@ const v8 = {
   },
   setFlagsFromString(flags: unknown): void {
     checkString(flags, 'flags');
-    binding.setFlags(flags);
+    // V8 would abort without asking the program's capture callback.
+    const others = flags.replace(/--abort[-_]on[-_]uncaught[-_]exception(?!\S)/g, '');
+    if (others !== flags) adoptOptions([['--abort-on-uncaught-exception', []]]);
+    binding.setFlags(others);
   },
   isStringOneByteRepresentation(content: unknown): boolean {
     checkString(content, 'content');
@@ -65,11 +65,25 @@ const v8 = {
     const stop = () => (profile ??= profiling.stopCpuProfile(id));
     return { stop, [Symbol.dispose]: stop };
   },
-  ...Object.fromEntries(
-    'GCProfiler getCppHeapStatistics queryObjects setHeapSnapshotNearHeapLimit stopCoverage takeCoverage'
-      .split(' ')
-      .map((name) => [name, refusing(name)]),
-  ),
+  getCppHeapStatistics(type: unknown = 'detailed'): object {
+    checkOneOf(type, 'type', ['brief', 'detailed']);
+    const totals = Object.fromEntries(binding.cppHeapStatistics());
+    return { ...totals, space_statistics: [], type_names: [], detail_level: type };
+  },
+  queryObjects(type: unknown, options: unknown = {}): number | string[] {
+    checkFunction(type, 'constructor');
+    checkObject(options, 'options');
+    const { format = 'count' } = options as { format?: unknown };
+    checkOneOf(format, 'options.format', ['count', 'summary']);
+    const found = binding.findInstances(type.prototype);
+    return format === 'count'
+      ? found.length
+      : found.map((item) => inspectValue(item, { depth: 0 }));
+  },
+  // As on Node when no coverage is being collected, which here is always.
+  takeCoverage(): void {},
+  stopCoverage(): void {},
+  ...absentMembers('v8', 'GCProfiler setHeapSnapshotNearHeapLimit startHeapProfile'),
 };
 defineLazyExports(v8, {
   '#v8/promise_hooks': 'promiseHooks',

@@ -7,7 +7,7 @@ import {
   checkString,
   checkStringArray,
 } from '#internal/arguments';
-import { invalidArgType, notProvided } from '#internal/errors';
+import { invalidArgType } from '#internal/errors';
 import { defineLazy } from '#internal/lazy';
 import { flag } from '#internal/options';
 import { referrerFor, USE_MAIN_CONTEXT_DEFAULT_LOADER } from './importers';
@@ -161,6 +161,21 @@ function compileFunction(
   );
 }
 
+let hasWarnedOfMeasuring = false;
+
+function measureMemory(options: unknown = {}): Promise<unknown> {
+  if (!hasWarnedOfMeasuring) {
+    const warning = 'vm.measureMemory is an experimental feature and might change at any time';
+    process.emitWarning(warning, 'ExperimentalWarning');
+    hasWarnedOfMeasuring = true;
+  }
+  checkObject(options, 'options');
+  const { mode = 'summary', execution = 'default' } = options as Options;
+  checkOneOf(mode, 'options.mode', ['summary', 'detailed']);
+  checkOneOf(execution, 'options.execution', ['default', 'eager']);
+  return binding.measureMemory(mode === 'detailed', execution === 'eager');
+}
+
 const vm = {
   Script,
   createContext,
@@ -170,7 +185,7 @@ const vm = {
   runInThisContext,
   isContext,
   compileFunction,
-  measureMemory: (): Promise<never> => Promise.reject(notProvided('vm.measureMemory')),
+  measureMemory,
   constants: Object.freeze({ __proto__: null, USE_MAIN_CONTEXT_DEFAULT_LOADER, DONT_CONTEXTIFY }),
 };
 if (flag('--experimental-vm-modules')) {

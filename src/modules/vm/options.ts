@@ -31,12 +31,17 @@ export function checkedOrigin(options: Options, name: unknown, nameOption = 'opt
   return { name, lineOffset, columnOffset, cachedData, produceCachedData };
 }
 
-/** The time limit, and whether an error's stack should show its line. */
-export function checkedRun(options: unknown = {}): [number | undefined, boolean] {
+type Limit = { timeout?: number; breakOnSigint: boolean };
+
+/** What may end the run, and whether an error's stack should show its line. */
+export function checkedRun(options: unknown = {}): [Limit | undefined, boolean] {
   checkObject(options, 'options');
   const { timeout, displayErrors = true, breakOnSigint = false } = options as Options;
   if (timeout !== undefined) checkUint32(timeout, 'options.timeout', 1);
   checkBoolean(displayErrors, 'options.displayErrors');
   checkBoolean(breakOnSigint, 'options.breakOnSigint');
-  return [timeout, displayErrors];
+  return [
+    timeout !== undefined || breakOnSigint ? { timeout, breakOnSigint } : undefined,
+    displayErrors,
+  ];
 }

@@ -1,5 +1,7 @@
 #include <cppgc/visitor.h>
 #include <v8-cppgc.h>
+#include <v8-promise.h>
+#include <v8-statistics.h>
 #include <v8-traced-handle.h>
 
 #include "engine/binding.h"
@@ -52,10 +54,10 @@ class Script final : public js::Wrapped {
                       js::Typed<"string | undefined">{script->GetSourceMappingURL()});
   }
 
-  Result<js::Value> run(Realm& realm, js::Value sandbox, std::optional<uint32_t> limit_ms,
+  Result<js::Value> run(Realm& realm, js::Value sandbox, const std::optional<RunLimit>& limit,
                         bool shows_excerpt) const {
     const v8::Local<v8::Context> context = context_of_sandbox(realm, sandbox);
-    return run_within(realm, limit_ms, shows_excerpt, [&] {
+    return run_within(realm, limit, shows_excerpt, [&] {
       const v8::Context::Scope in_context(context);
       const auto result = script_.Get(realm.isolate())->BindToCurrentContext()->Run(context);
       v8::MicrotaskQueue* queue = context->GetMicrotaskQueue();
@@ -106,13 +108,25 @@ js::Typed<"object"> make_context(Realm& realm, js::Value sandbox, bool allows_ev
   return {create_context(realm, sandbox, {allows_eval, allows_wasm, has_own_microtasks})};
 }
 
-Result<js::Value> call_within(Realm& realm, std::optional<uint32_t> limit_ms,
+Result<js::Value> call_within(Realm& realm, const std::optional<RunLimit>& limit,
                               v8::Local<v8::Function> function) {
-  return run_within(realm, limit_ms, false,
+  return run_within(realm, limit, false,
                     [&] { return function->Call(realm.context(), function, 0, nullptr); });
 }
 
+v8::MaybeLocal<v8::Promise> measure_memory(Realm& realm, bool is_detailed, bool is_eager) {
+  v8::Local<v8::Promise::Resolver> resolver;
+  if (!v8::Promise::Resolver::New(realm.context()).ToLocal(&resolver)) return {};
+  const auto mode =
+      is_detailed ? v8::MeasureMemoryMode::kDetailed : v8::MeasureMemoryMode::kSummary;
+  realm.isolate()->MeasureMemory(
+      v8::MeasureMemoryDelegate::Default(realm.isolate(), realm.context(), resolver, mode),
+      is_eager ? v8::MeasureMemoryExecution::kEager : v8::MeasureMemoryExecution::kDefault);
+  return resolver->GetPromise();
+}
+
 constexpr js::Member kMembers[] = {
+    js::function<&measure_memory>("measureMemory"),
     js::function<&make_context>("createContext"),
     js::function<&is_sandbox>("isContext"),
     js::function<&compile_function>("compileFunction"),

@@ -63,7 +63,11 @@ test('properties and calls pass values and exceptions through', () => {
   assert.strictEqual(addon.get('abc', 'length'), 3);
   assert.throws(() => addon.get(undefined, 'a'), TypeError);
   assert.throws(() => addon.get(new Proxy({}, { get: thrower }), 'a'), isError);
-  assert.deepStrictEqual(addon.keys({ __proto__: { c: 1 }, b: 1, 0: 1, [Symbol()]: 1 }), ['0', 'b', 'c']);
+  assert.deepStrictEqual(addon.keys({ __proto__: { c: 1 }, b: 1, 0: 1, [Symbol()]: 1 }), [
+    '0',
+    'b',
+    'c',
+  ]);
   assert.deepStrictEqual(addon.call(Array.prototype.concat, [1], 2), [1, 2]);
   assert.throws(() => addon.call(thrower), isError);
   assert.strictEqual(addon.caught(thrower), error);
@@ -73,7 +77,9 @@ test('views are checked against their memory', () => {
   const memory = new ArrayBuffer(16);
   const view = addon.view(5, memory, 4, 3);
   assert.deepStrictEqual([view.constructor, view.byteOffset, view.length], [Int32Array, 4, 3]);
-  assert.throws(() => addon.view(5, memory, 2, 1), { code: 'ERR_NAPI_INVALID_TYPEDARRAY_ALIGNMENT' });
+  assert.throws(() => addon.view(5, memory, 2, 1), {
+    code: 'ERR_NAPI_INVALID_TYPEDARRAY_ALIGNMENT',
+  });
   assert.throws(() => addon.view(5, memory, 4, 4), { code: 'ERR_NAPI_INVALID_TYPEDARRAY_LENGTH' });
   assert.deepStrictEqual(addon.copy(Uint8Array.of(1, 2, 3).subarray(1)), Buffer.of(2, 3));
   assert.deepStrictEqual(addon.copy(Buffer.alloc(0)), Buffer.alloc(0));
@@ -160,7 +166,10 @@ test('a full or aborted thread-safe function says so, and drops what it had', ()
 
 test('what a callback throws is uncaught', () => {
   for (const start of ['addon.work(new Int32Array(1), 0,', 'addon.stream(1, 1, 0,']) {
-    const { status, stderr } = runSelf(['-e', `${prelude} ${start} () => { throw Error('o' + 'w') })`]);
+    const { status, stderr } = runSelf([
+      '-e',
+      `${prelude} ${start} () => { throw Error('o' + 'w') })`,
+    ]);
     assert.strictEqual(status, 1);
     assert.match(stderr, /Error: ow/);
   }

@@ -6,12 +6,15 @@ const fs = require('node:fs');
 const { test, runSelf, scratch } = require('../../support/harness.cjs');
 const { compile } = require('./compile.cjs');
 
-const run = (...words) => execFileSync(words[0], words.slice(1), { encoding: 'utf8', maxBuffer: 2 ** 28 });
+const run = (...words) =>
+  execFileSync(words[0], words.slice(1), { encoding: 'utf8', maxBuffer: 2 ** 28 });
 const EMPTY = '#include <node_api.h>\nNAPI_MODULE_INIT() { return exports; }';
 
 test("the program defines every Node-API symbol that V8's library does", () => {
   const symbols = (file) =>
-    run('nm', '--dynamic', '--defined-only', '--no-sort', file).match(/ (napi|node_api)_\w+/g).sort();
+    run('nm', '--dynamic', '--defined-only', '--no-sort', file)
+      .match(/ (napi|node_api)_\w+/g)
+      .sort();
   const library = /\/\S*libnode\.so\S*/.exec(fs.readFileSync('/proc/self/maps', 'utf8'))[0];
   assert.deepStrictEqual(symbols(process.execPath), symbols(library));
 });
@@ -47,7 +50,10 @@ test('a file that is no loadable addon gets an error that names the cause', () =
     'text.node': 'not a library\n'.repeat(20),
   });
   const refuses = (file, message) =>
-    assert.throws(() => process.dlopen({ exports: {} }, file), { code: 'ERR_DLOPEN_FAILED', message });
+    assert.throws(() => process.dlopen({ exports: {} }, file), {
+      code: 'ERR_DLOPEN_FAILED',
+      message,
+    });
   refuses(`${folder}/cut.node`, /incomplete/);
   refuses(`${folder}/text.node`, /invalid ELF header/);
   refuses(`${folder}/absent.node`, /No such file/);

@@ -1,0 +1,3 @@
+import { absentMembers } from '#internal/absent';
+
+export default absentMembers('wasi', 'WASI');

@@ -1,0 +1,107 @@
+// Plain data is read by a reader of our own. `v8.deserialize` always uses V8's, so it is the judge.
+'use strict';
+const assert = require('node:assert');
+const { inspect } = require('node:util');
+const v8 = require('node:v8');
+const { receiveMessageOnPort } = require('node:worker_threads');
+const { test, seeded } = require('../../support/harness.cjs');
+
+const NUMBERS = [
+  0,
+  -0,
+  1,
+  -1,
+  63,
+  64,
+  2 ** 30,
+  2 ** 31,
+  -(2 ** 31),
+  2 ** 32 - 1,
+  0.1,
+  Number.NaN,
+  -Infinity,
+];
+const TEXTS = ['', 'a', 'é', '€', '\ud800', 'a\0b', 'x'.repeat(127), '😀'.repeat(70)];
+const PLAIN = [undefined, null, true, false, ...NUMBERS, ...TEXTS];
+const KEYS = [
+  'a',
+  'b',
+  'c',
+  '0',
+  '7',
+  '-1',
+  '4294967294',
+  '4294967295',
+  '__proto__',
+  'toString',
+  ...TEXTS,
+];
+
+function randomValue(below, made = [], depth = 0) {
+  const pick = (list) => list[below(list.length)];
+  const inner = () => randomValue(below, made, depth + 1);
+  const kind = below(depth === 0 ? 10 : depth > 3 ? 1 : 30);
+  if (depth > 3 || kind > 11) return pick(PLAIN);
+  if (kind === 11) return pick([5n, new Date(5), new Map([[1, 2]]), /a/g]);
+  if (kind === 10) return pick(made);
+  const isArray = kind < 4;
+  const value = isArray ? [] : {};
+  made.push(value);
+  for (let count = below(5); count > 0; count--) {
+    const key = isArray && below(10) > 0 ? value.length + Number(below(10) === 0) : pick(KEYS);
+    const held = inner();
+    const access = below(12) === 0 ? { get: () => held } : { value: held };
+    if (isArray && Number(key) > 1e6) continue;
+    Object.defineProperty(value, key, { ...access, enumerable: below(20) > 0, configurable: true });
+  }
+  return value;
+}
+
+// It shows key order, holes, -0 and cycles.
+const show = (value) => inspect(value, { depth: null, maxStringLength: null });
+
+function sharing(value, seen = new Map()) {
+  if (Object(value) !== value) return 0;
+  if (seen.has(value)) return seen.get(value);
+  seen.set(value, seen.size + 1);
+  return Object.values(value).map((part) => sharing(part, seen));
+}
+
+test("random values are cloned as by V8's own reader", () => {
+  const below = seeded(3);
+  const { port1, port2 } = new MessageChannel();
+  for (let round = 0; round < 1500; round++) {
+    const value = randomValue(below);
+    const expected = v8.deserialize(v8.serialize(value));
+    port1.postMessage(value);
+    for (const actual of [structuredClone(value), receiveMessageOnPort(port2).message]) {
+      assert.strictEqual(show(actual), show(expected));
+      assert.deepStrictEqual(sharing(actual), sharing(expected));
+    }
+  }
+});
+
+test('getters run once and in order, and what they delete is left out', () => {
+  const calls = [];
+  const value = {
+    get a() {
+      delete this.c;
+      return calls.push('a');
+    },
+    get b() {
+      return calls.push('b');
+    },
+    c: 1,
+  };
+  assert.deepStrictEqual(structuredClone(value), { a: 1, b: 2 });
+});
+
+test('a setter on a prototype is not called, and deep nesting is an error or a copy', () => {
+  Object.defineProperty(Object.prototype, 'trap', { set: assert.fail, configurable: true });
+  const copy = structuredClone({ trap: 1 });
+  delete Object.prototype.trap;
+  assert.deepStrictEqual(copy, { trap: 1 });
+  const nested = (depth) => JSON.parse('['.repeat(depth) + ']'.repeat(depth));
+  assert.strictEqual(JSON.stringify(structuredClone(nested(500))).length, 1000);
+  assert.throws(() => structuredClone(nested(100_000)), RangeError);
+});
