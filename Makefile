@@ -28,7 +28,7 @@ bench: build bench/node_modules/.package-lock.json
 
 test: build tests/js/napi/node_modules/.package-lock.json unit-test tests/js/apps/node_modules/.package-lock.json \
       examples/report-service/node_modules/.package-lock.json
-	node tests/run.ts $(BUILD)/bin/spindle $(TESTS)
+	SANITIZED=$(SANITIZE) node tests/run.ts $(BUILD)/bin/spindle $(TESTS)
 
 unit-test: $(BUILD)/build.ninja
 	@ninja -C $(BUILD) -j$(JOBS) --quiet unit_tests

@@ -34,23 +34,35 @@ void Port::set_started(bool started) {
 }
 
 void Port::deliver_later() {
+  if (std::exchange(is_due_, true)) return;
   realm_.loop().mailbox()->post([realm = &realm_, self = self_] {
     if (Port* port = realm->resources().find(self)) port->deliver();
   });
 }
 
+// Call it only when all has been read. Returns false if no more can ever come.
+bool Port::collect(bool is_answering_news) {
+  const bool is_open = end_->collect(batch_, is_answering_news);
+  unread_ = batch_;
+  return is_open;
+}
+
+Message Port::take_next() { return std::move(std::exchange(unread_, unread_.subspan(1)).front()); }
+
 void Port::deliver() {
-  const bool is_open = end_->collect(unread_);
+  is_due_ = false;
+  const bool was_behind = !unread_.empty();
+  const bool is_open = was_behind || collect(/*is_answering_news=*/true);
   for (size_t count = 0; started_ && !unread_.empty(); ++count) {
     if (count == kMostInOneTurn) return deliver_later();
-    const Message message = std::move(unread_.front());
-    unread_.pop_front();
+    const Message message = take_next();
     is_delivering_ = true;
     dispatch(message);
     is_delivering_ = false;
     if (!end_) return;
   }
-  if (is_closing_ || (!is_open && unread_.empty())) close();
+  if (is_closing_ || (!is_open && unread_.empty())) return close();
+  if (was_behind && unread_.empty()) deliver_later();
 }
 
 void Port::dispatch(const Message& message) {
@@ -66,14 +78,11 @@ void Port::dispatch(const Message& message) {
 }
 
 std::optional<Message> Port::take_one() {
-  const bool is_open = !unread_.empty() || end_->collect(unread_);
+  const bool is_open = !unread_.empty() || collect(/*is_answering_news=*/false);
   std::optional<Message> message;
-  if (!unread_.empty()) {
-    message = std::move(unread_.front());
-    unread_.pop_front();
-  }
-  // Collecting has used up the announcement of whatever is left.
-  if (!is_open || (started_ && !unread_.empty())) deliver_later();
+  if (!unread_.empty()) message = take_next();
+  // News of what is left, or of the channel's end, may have come while nothing could be delivered.
+  if (message || !is_open) deliver_later();
   return message;
 }
 
@@ -94,14 +103,15 @@ void Port::close() {
 
 std::shared_ptr<PortEnd> Port::release() {
   std::shared_ptr<PortEnd> end = std::move(end_);
-  end->stop_listening(std::move(unread_));
+  end->stop_listening(std::exchange(unread_, {}));
   close();
   return end;
 }
 
 void Port::on_close() {
   hold_.set(false);
-  unread_.clear();
+  unread_ = {};
+  batch_.clear();
   if (const std::shared_ptr<PortEnd> end = std::move(end_)) end->leave();
 }
 

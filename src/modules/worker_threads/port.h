@@ -1,6 +1,6 @@
 #pragma once
 
-#include <deque>
+#include <vector>
 
 #include "engine/callback.h"
 #include "engine/clone.h"
@@ -31,6 +31,8 @@ class Port final : public Resource {
   std::string_view active_name() const override { return hold_.is_set() ? "MessagePort" : ""; }
 
  private:
+  bool collect(bool is_answering_news);
+  Message take_next();
   void deliver();
   void deliver_later();
   void dispatch(const Message& message);
@@ -38,11 +40,13 @@ class Port final : public Resource {
   Realm& realm_;
   Lease<Port> self_;
   std::shared_ptr<PortEnd> end_;
-  std::deque<Message> unread_;
+  std::vector<Message> batch_;
+  std::span<Message> unread_;  // The rest of `batch_`.
   v8::Global<v8::Object> owner_;
   js::AsyncContext context_;
   Hold hold_;
   bool started_ = false;
+  bool is_due_ = false;
   bool is_delivering_ = false;
   bool is_closing_ = false;
 };

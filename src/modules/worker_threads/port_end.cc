@@ -85,26 +85,21 @@ void PortEnd::listen(std::shared_ptr<Mailbox> mailbox, std::function<void()> on_
   if (!inbox_.empty() || channel_->is_broken) announce();
 }
 
-void PortEnd::stop_listening(std::deque<Message> unread) {
+void PortEnd::stop_listening(std::span<Message> unread) {
   const std::scoped_lock guard(channel_->lock);
   mailbox_.reset();
   inbox_.insert(inbox_.begin(), std::move_iterator(unread.begin()),
                 std::move_iterator(unread.end()));
 }
 
-bool PortEnd::collect(std::deque<Message>& unread) {
+bool PortEnd::collect(std::vector<Message>& batch, bool is_answering_news) {
   constexpr size_t kMostSpareRoom = 4096;
-  bool is_open = false;
-  {
-    const std::scoped_lock guard(channel_->lock);
-    spare_.swap(inbox_);
-    announced_ = false;
-    is_open = !channel_->is_broken;
-  }
-  for (Message& message : spare_) unread.push_back(std::move(message));
-  spare_.clear();
-  if (spare_.capacity() > kMostSpareRoom) spare_.shrink_to_fit();
-  return is_open;
+  batch.clear();
+  if (batch.capacity() > kMostSpareRoom) batch.shrink_to_fit();
+  const std::scoped_lock guard(channel_->lock);
+  batch.swap(inbox_);
+  if (is_answering_news) announced_ = false;
+  return !channel_->is_broken;
 }
 
 }  // namespace spindle

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <deque>
 #include <functional>
 #include <memory>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "engine/message.h"
 #include "loop/mailbox.h"
@@ -34,12 +34,14 @@ class PortEnd : Pinned {
   void leave();
   bool shares_channel_with(const PortEnd& other) const { return channel_ == other.channel_; }
 
-  // `on_news` is posted to `mailbox` when there is something to collect, once until `collect`.
+  // `on_news` is posted to `mailbox` when there is something to collect, and not again until a
+  // `collect` answers it. So a thread that only polls does not pile up news that it never reads.
   void listen(std::shared_ptr<Mailbox> mailbox, std::function<void()> on_news);
   // `unread` goes back to the front of the queue.
-  void stop_listening(std::deque<Message> unread);
-  // Moves waiting messages to the end of `unread`. Returns false if no more can ever come.
-  bool collect(std::deque<Message>& unread);
+  void stop_listening(std::span<Message> unread);
+  // Replaces `batch` with the waiting messages. The two trade memory, so that a stream of messages
+  // allocates none. Returns false if no more can ever come.
+  bool collect(std::vector<Message>& batch, bool is_answering_news);
 
  private:
   static std::shared_ptr<Channel> group(const std::string& name);
@@ -53,8 +55,6 @@ class PortEnd : Pinned {
   std::function<void()> on_news_;
   bool announced_ = false;
   bool has_left_ = false;
-  // Only the listener uses it: it trades places with `inbox_`, so that both keep their memory.
-  std::vector<Message> spare_;
 };
 
 }  // namespace spindle

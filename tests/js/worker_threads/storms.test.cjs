@@ -3,7 +3,7 @@
 const assert = require('node:assert/strict');
 const { once } = require('node:events');
 const { setTimeout: sleep } = require('node:timers/promises');
-const { BroadcastChannel, MessageChannel, Worker } = require('node:worker_threads');
+const { BroadcastChannel, MessageChannel, Worker, receiveMessageOnPort } = require('node:worker_threads');
 const { seeded, test } = require('../../support/harness.cjs');
 
 const ROUNDS = Number(process.env.STORM_ROUNDS ?? 60);
@@ -73,4 +73,18 @@ test('a port that is passed from worker to worker loses nothing on the way', asy
     port = returned;
   }
   port.close();
+});
+
+test('a port that is only polled keeps no memory for each message', () => {
+  const { port1, port2 } = new MessageChannel();
+  const exchange = (count) => {
+    for (let n = 0; n < count; n++) {
+      port1.postMessage(n);
+      assert.equal(receiveMessageOnPort(port2).message, n);
+    }
+    return process.memoryUsage.rss();
+  };
+  const warm = exchange(200_000);
+  if (!process.env.SANITIZED) assert.ok(exchange(2_000_000) - warm < 30e6);
+  port1.close();
 });
