@@ -2,6 +2,8 @@
 
 #include <v8-initialization.h>
 
+#include <mutex>
+
 #include "engine/binding_table.h"
 #include "engine/platform.h"
 #include "engine/units.h"
@@ -11,9 +13,21 @@ namespace {
 
 const Engine* started_engine = nullptr;  // Written once, before any other thread exists.
 
+// Ahead of the user's flags, which may undo them.
+void set_default_flags() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    // `v8.setFlagsFromString` changes flags later.
+    v8::V8::SetFlagsFromString("--no-freeze-flags-after-init");
+    // A thread that frees buffers fights the loop for malloc's lock: see bench/programs/files.cjs.
+    v8::V8::SetFlagsFromString("--no-concurrent-array-buffer-sweeping");
+  });
+}
+
 }  // namespace
 
 std::vector<std::string> Engine::set_flags(std::vector<std::string> flags) {
+  set_default_flags();
   flags.insert(flags.begin(), "spindle");
   std::vector<char*> words;
   words.reserve(flags.size());
@@ -25,8 +39,7 @@ std::vector<std::string> Engine::set_flags(std::vector<std::string> flags) {
 
 void Engine::start(Image image, Bindings bindings) {
   started_engine = new Engine(image, bindings);
-  // `v8.setFlagsFromString` changes flags later.
-  v8::V8::SetFlagsFromString("--no-freeze-flags-after-init");
+  set_default_flags();
   v8::V8::InitializePlatform(&Platform::instance());
   v8::V8::Initialize();
 }
