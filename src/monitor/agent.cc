@@ -2,6 +2,7 @@
 
 #include <v8-statistics.h>
 
+#include "engine/blocking_site.h"
 #include "engine/convert.h"
 #include "engine/units.h"
 #include "monitor/monitor.h"
@@ -10,8 +11,9 @@
 namespace spindle::monitor {
 namespace {
 
-// Noting the caller of a blocking call may use one part in this many of the time, after a burst.
-constexpr Nanos kSamplingShare = 250;
+// Noting the callers of each blocking function may use one part in this many of the time, after a
+// burst. So a chatty `writeSync` leaves `execSync` its allowance.
+constexpr Nanos kSamplingShare = 400;
 constexpr Nanos kSamplingBurst = kSecond;
 
 size_t index_of(v8::GCType kind) {
@@ -153,12 +155,13 @@ void Agent::publish_heap() {
 bool Agent::on_blocking_begin() {
   if (!guard_against_blocking()) return false;
   const Nanos now = read_clock(CLOCK_MONOTONIC_COARSE);
-  if (probe_->is_watched() && sampling_debt_ < now + kSamplingBurst) {
+  Nanos& debt = sampling_debts_[realm_.state<BlockingSite>().id];
+  if (probe_->is_watched() && debt < now + kSamplingBurst) {
     const Nanos began = monotonic_now();
     Sample caller = take_sample(realm_);
     caller.in_blocking_call = has_noted_caller_ = true;
     const Nanos cost = std::min(monotonic_now() - began, 100 * kMicrosecond);
-    sampling_debt_ = std::max(sampling_debt_, now) + cost * kSamplingShare;
+    debt = std::max(debt, now) + cost * kSamplingShare;
     const std::scoped_lock guard(probe_->mutex_);
     probe_->blocking_caller_ = std::move(caller);
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <set>
+#include <unordered_map>
 
 #include "engine/blocking_call.h"
 #include "engine/realm.h"
@@ -36,7 +37,7 @@ class Agent final : private BlockingCall::Observer, Pinned {
 
   Realm& realm_;
   std::shared_ptr<Probe> probe_;
-  Nanos sampling_debt_ = 0;
+  std::unordered_map<const void*, Nanos> sampling_debts_;
   Nanos blocking_since_ = 0;  // Known only while recording.
   bool has_noted_caller_ = false;
   // For noticing that ticks or microtasks are taking turns.

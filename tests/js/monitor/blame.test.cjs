@@ -48,7 +48,7 @@ for (const [name, kind, call] of [
   });
 }
 
-test('a blocking call is named while it still blocks', async () => {
+test('a blocking call is named while it still blocks, even after a run of quick ones', async () => {
   const answered = get(await port, '/readFileSync');
   const stall = await eventFor(({ path }) => path === '/readFileSync');
   assert.deepEqual(
