@@ -2,7 +2,8 @@
 
 namespace spindle {
 
-// A realm's state: tells the native function that made the BlockingCall in progress from the others.
+// A realm's state: tells the native function that made the BlockingCall in progress from the
+// others.
 struct BlockingSite {
   const void* id = nullptr;
 };

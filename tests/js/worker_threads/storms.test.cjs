@@ -3,7 +3,12 @@
 const assert = require('node:assert/strict');
 const { once } = require('node:events');
 const { setTimeout: sleep } = require('node:timers/promises');
-const { BroadcastChannel, MessageChannel, Worker, receiveMessageOnPort } = require('node:worker_threads');
+const {
+  BroadcastChannel,
+  MessageChannel,
+  Worker,
+  receiveMessageOnPort,
+} = require('node:worker_threads');
 const { seeded, test } = require('../../support/harness.cjs');
 
 const ROUNDS = Number(process.env.STORM_ROUNDS ?? 60);
