@@ -39,6 +39,14 @@ function bindImports(clause: string, load: string, isPackage: boolean): string {
   return declared.length > 0 ? `const ${declared.join(', ')};` : '';
 }
 
+const INTRINSICS = '#internal/intrinsics';
+
+/** A statement that keeps a unit on the language's own classes, if a script replaces the globals. */
+export function bindIntrinsics(body: string): string {
+  const used = ['Promise', 'Date'].filter((name) => new RegExp(`\\b${name}\\b`).test(body));
+  return used.length > 0 ? `const { ${used.join(', ')} } = require("${INTRINSICS}").default;` : '';
+}
+
 export async function linkUnit(id: string, file: string): Promise<string> {
   const { transformSync } = await import('amaro');
   const exports: string[] = [];
@@ -69,5 +77,5 @@ export async function linkUnit(id: string, file: string): Promise<string> {
 
   const left = /^export\b.*/m.exec(body);
   if (left) throw new Error(`${file}: export a function, a class or one constant, not: ${left[0]}`);
-  return `'use strict';${body}\nreturn { ${exports.join(', ')} };\n`;
+  return `'use strict';${id === INTRINSICS ? '' : bindIntrinsics(body)}${body}\nreturn { ${exports.join(', ')} };\n`;
 }

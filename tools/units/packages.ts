@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import type { Plugin } from 'esbuild';
+import { bindIntrinsics } from './link.ts';
 
 const ownBuiltins: Plugin = {
   name: 'own-builtins',
@@ -24,7 +25,8 @@ const inspectHost: Plugin = {
     build.onLoad({ filter: /node-inspect-extracted\/dist\/inspect\.js$/ }, ({ path }) => {
       const parts = readFileSync(path, 'utf8').split('const e={};return function n(r)');
       if (parts.length !== 2) throw new Error(`${path}: its module cache was not found`);
-      const filled = "const e=require('#util/inspect_host').moduleCache;return function n(r)";
+      // A copy, so that a load which overflows the stack leaves nothing half made for the next.
+      const filled = "const e={...require('#util/inspect_host').moduleCache};return function n(r)";
       return { contents: parts.join(filled) };
     });
   },
@@ -50,7 +52,8 @@ export async function bundlePackage(specifier: string, root: string): Promise<st
     logLevel: 'error',
     plugins: [ownBuiltins, inspectHost],
   });
-  return `${SHADOWS[specifier] ?? ''}const module = { exports: {} };${outputFiles[0]?.text}\nreturn module.exports;\n`;
+  const body = outputFiles[0]?.text ?? '';
+  return `${bindIntrinsics(body)}${SHADOWS[specifier] ?? ''}const module = { exports: {} };${body}\nreturn module.exports;\n`;
 }
 
 /** The script of the doctor's report, with its libraries. It imports style sheets as text. */

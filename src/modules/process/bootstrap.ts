@@ -1,6 +1,7 @@
 // Runs once, at build time: what it imports and does is the start-up snapshot. Nothing here may
 // depend on the process, the clock or the environment, or keep native state.
 import '#buffer/index';
+import '#internal/intrinsics';
 import '#internal/system_errors';
 import '#monitor/large_json';
 import { ErrorPrepareStackTrace } from '#internal/stack_trace';
