@@ -11,6 +11,9 @@ namespace spindle {
 namespace {
 
 constexpr size_t kLongestPattern = 65536;
+// The C library matches extended groups by recursion: once for each, and for each letter of a name.
+constexpr ptrdiff_t kMostGroups = 256;
+constexpr size_t kLongestName = 4096;
 constexpr size_t kMostAlternatives = 100000;
 constexpr size_t kMostExpandedBytes = size_t{64} << 20;
 
@@ -120,6 +123,9 @@ bool matches_segments(const GlobSegments& names, const GlobSegments& pattern) {
 
 Result<std::vector<GlobSegments>> parse_glob(const std::string& pattern) {
   if (pattern.size() > kLongestPattern) return fail(Error::type("", "pattern is too long"));
+  if (std::ranges::count_if(pattern, [](char sign) { return sign == '(' || sign == '{'; }) > kMostGroups) {
+    return fail(Error::range("ERR_OUT_OF_RANGE", "The glob pattern has more than 256 groups"));
+  }
   std::vector<GlobSegments> alternatives;
   std::vector<std::string> waiting{pattern};
   std::ranges::replace(waiting[0], '\\', '/');
@@ -153,6 +159,9 @@ bool matches_glob_segment(const std::string& name, const std::string& segment) {
 
 Result<bool> matches_glob(const std::string& path, const std::string& pattern) {
   const GlobSegments names = split(path);
+  if (pattern.contains('(') && std::ranges::any_of(names, [](const std::string& name) { return name.size() > kLongestName; })) {
+    return fail(Error::range("ERR_OUT_OF_RANGE", "A name of over 4096 bytes cannot be matched against groups"));
+  }
   return parse_glob(pattern).transform([&](const std::vector<GlobSegments>& alternatives) {
     return std::ranges::any_of(
         alternatives, [&](const GlobSegments& one) { return matches_segments(names, one); });

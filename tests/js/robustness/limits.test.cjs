@@ -5,9 +5,10 @@ const assert = require('node:assert/strict');
 const { once } = require('node:events');
 const fs = require('node:fs');
 const net = require('node:net');
+const path = require('node:path');
 const v8 = require('node:v8');
 const { Pool } = require('spindle:pool');
-const { scratch, test } = require('../../support/harness.cjs');
+const { runSelf, scratch, test } = require('../../support/harness.cjs');
 const { eventually, sleep } = require('../../support/service.cjs');
 const { get, talk, withServer } = require('../http/exchanges.cjs');
 
@@ -106,4 +107,29 @@ test('a watcher is told when the kernel has dropped its events', async () => {
   for (let count = 0; count <= room; count++) fs.utimesSync(`${folder}/${'ab'[count % 2]}`, 0, 0);
   await eventually(() => names.has(folder.split('/').pop()));
   watcher.close();
+});
+
+test('a glob may have 256 groups', () => {
+  const nested = (depth) => `${'@('.repeat(depth)}a${')'.repeat(depth)}`;
+  assert.ok(path.matchesGlob('a', nested(256)));
+  for (const pattern of [nested(20_000), '{'.repeat(60_000)]) {
+    assert.throws(() => path.matchesGlob('a', pattern), /more than 256 groups/);
+  }
+  assert.throws(() => path.matchesGlob('a'.repeat(1e6), '+(a)'), /over 4096 bytes/);
+});
+
+test('a module that is first needed on a full stack works afterwards', () => {
+  const source = `
+    const { inspect } = require('util');
+    function descend(depth) {
+      try {
+        descend(depth + 1);
+      } catch (error) {
+        if (depth % 10 !== 0) throw error;
+        inspect({});
+      }
+    }
+    descend(0);
+    console.log({ a: 1 });`;
+  assert.equal(runSelf(['-e', source]).stdout, '{ a: 1 }\n');
 });
