@@ -18,7 +18,9 @@ class CgroupTest : public testing::Test {
     std::filesystem::create_directories(path.parent_path());
     std::ofstream(path) << text << '\n';
   }
-  Cgroup member(const char* membership) const { return {.membership = membership, .mount = mount_}; }
+  Cgroup member(const char* membership) const {
+    return {.membership = membership, .mount = mount_};
+  }
 
  private:
   std::string mount_ = testing::TempDir() + "cgroup-XXXXXX";

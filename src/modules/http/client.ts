@@ -57,6 +57,14 @@ function whenWritable(request: ClientRequest, action: (socket: HttpSocket) => vo
   else request.once('socket', onSocket);
 }
 
+const newState = (path: string): ClientState => ({
+  path,
+  frame: currentFrame(),
+  schedule: tracking.wrap?.('HTTPCLIENTREQUEST', nextTick) ?? nextTick,
+  failure: undefined,
+  startedAt: undefined,
+});
+
 class ClientRequestMembers extends OutgoingMessage {
   declare [kClient]: ClientState;
   declare agent: Agent | undefined;
@@ -77,6 +85,8 @@ class ClientRequestMembers extends OutgoingMessage {
     return this[kClient]?.path;
   }
   set path(path: unknown) {
+    // A mocking library may inherit from this class without calling its constructor.
+    this[kClient] ??= newState('/');
     this[kClient].path = checkPath(String(path));
   }
 
@@ -231,13 +241,7 @@ export const ClientRequest = callableClass(function ClientRequest(
   const usual = options._defaultAgent ?? agents.globalAgent;
   const agent = agentFor(options, usual);
   this.agent = agent;
-  this[kClient] = {
-    path: checkPath(String(options.path || '/')),
-    frame: currentFrame(),
-    schedule: tracking.wrap?.('HTTPCLIENTREQUEST', nextTick) ?? nextTick,
-    failure: undefined,
-    startedAt: undefined,
-  };
+  this[kClient] = newState(checkPath(String(options.path || '/')));
   this.protocol = options.protocol || usual.protocol;
   const expected = agent?.protocol ?? usual.protocol;
   if (this.protocol !== expected) {

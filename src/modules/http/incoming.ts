@@ -60,7 +60,7 @@ export function completeMessage(message: IncomingMessage, trailers: string): voi
     rest.packedTrailers = trailers;
     rest.trailers = rest.rawTrailers = rest.trailersDistinct = undefined;
   }
-  if (message[kStream] !== null) message.push(null);
+  if (message[kStream] !== null || message[kSource] === null) message.push(null);
   else if (message._eventsCount > 0) makeStream(message);
 }
 
@@ -82,8 +82,10 @@ function makeStream(message: IncomingMessage): ReadableState {
   state.flags |= READING_MORE; // Nothing is read ahead until the script has asked once.
   message[kStream] = state;
   message._events ??= newStreamEventTable();
-  if (message.complete && message._dumped) state.flags |= SPENT;
-  else if (message.complete) message.push(null);
+  // An adapter that builds a message by hand calls it complete, and then supplies the body itself.
+  const hasEnded = message.complete && (message[kSource] !== null || message[kPacked] !== '');
+  if (hasEnded && message._dumped) state.flags |= SPENT;
+  else if (hasEnded) message.push(null);
   return state;
 }
 

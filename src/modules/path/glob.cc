@@ -123,7 +123,8 @@ bool matches_segments(const GlobSegments& names, const GlobSegments& pattern) {
 
 Result<std::vector<GlobSegments>> parse_glob(const std::string& pattern) {
   if (pattern.size() > kLongestPattern) return fail(Error::type("", "pattern is too long"));
-  if (std::ranges::count_if(pattern, [](char sign) { return sign == '(' || sign == '{'; }) > kMostGroups) {
+  if (std::ranges::count_if(pattern, [](char sign) { return sign == '(' || sign == '{'; }) >
+      kMostGroups) {
     return fail(Error::range("ERR_OUT_OF_RANGE", "The glob pattern has more than 256 groups"));
   }
   std::vector<GlobSegments> alternatives;
@@ -159,8 +160,11 @@ bool matches_glob_segment(const std::string& name, const std::string& segment) {
 
 Result<bool> matches_glob(const std::string& path, const std::string& pattern) {
   const GlobSegments names = split(path);
-  if (pattern.contains('(') && std::ranges::any_of(names, [](const std::string& name) { return name.size() > kLongestName; })) {
-    return fail(Error::range("ERR_OUT_OF_RANGE", "A name of over 4096 bytes cannot be matched against groups"));
+  if (pattern.contains('(') && std::ranges::any_of(names, [](const std::string& name) {
+        return name.size() > kLongestName;
+      })) {
+    return fail(Error::range("ERR_OUT_OF_RANGE",
+                             "A name of over 4096 bytes cannot be matched against groups"));
   }
   return parse_glob(pattern).transform([&](const std::vector<GlobSegments>& alternatives) {
     return std::ranges::any_of(

@@ -27,7 +27,7 @@ export type ClientHandle = {
   [Name in keyof typeof members]: OmitThisParameter<(typeof members)[Name]>;
 };
 
-/** Makes the socket's handle answer for it. */
-export function equipHandle(socket: TLSSocket): void {
-  if (socket._handle) Object.assign(socket._handle, { [kDialler]: socket });
+/** Makes the handle of a socket that runs over another answer for it. */
+export function equipHandle(socket: TLSSocket, carrier: object): void {
+  if (socket._handle) Object.assign(socket._handle, { [kDialler]: socket, _parentWrap: carrier });
 }

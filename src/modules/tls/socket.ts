@@ -387,7 +387,7 @@ export const TLSSocket = callableClass(function TLSSocket(
     throw error;
   }
   if (!carrier) return undefined;
-  equipHandle(this);
+  equipHandle(this, carrier);
   binding.attach(state.connection, this._handle as StreamHandle);
   runOver(this, carrier);
   if (options.pauseOnConnect) this.readableFlowing = false;

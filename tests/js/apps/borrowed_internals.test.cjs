@@ -7,8 +7,9 @@ const { EventEmitter, once } = require('node:events');
 const http = require('node:http');
 const https = require('node:https');
 const net = require('node:net');
+const { PassThrough } = require('node:stream');
 const tls = require('node:tls');
-const { scratch, test } = require('../../support/harness.cjs');
+const { runSelf, scratch, test } = require('../../support/harness.cjs');
 const { ask, withServer } = require('../http/exchanges.cjs');
 
 test('the stack of a secure request names node:https (agent-base)', () => {
@@ -119,3 +120,53 @@ test('a handshake can be pretended (msw, nock)', () =>
     assert.equal(socket.alpnProtocol, 'h9');
     socket.destroy();
   }));
+
+test('HTTPParser can be driven by hand (msw 2, nock 14)', () => {
+  const { HTTPParser, methods } = require('node:_http_common');
+  const seen = [];
+  const parser = new HTTPParser();
+  parser.initialize(HTTPParser.REQUEST, {});
+  parser[HTTPParser.kOnHeadersComplete] = (major, minor, fields, method, url) => {
+    seen.push(`${methods[method]} ${url} ${major}.${minor} ${fields}`);
+  };
+  parser[HTTPParser.kOnBody] = (chunk) => seen.push(String(chunk));
+  parser[HTTPParser.kOnMessageComplete] = () => seen.push('end');
+  const input = Buffer.from(
+    'PUT /a HTTP/1.1\r\nContent-Length: 2\r\n\r\nhiGET /b HTTP/1.1\r\n\r\n',
+  );
+  assert.equal(parser.execute(input), input.length);
+  assert.deepEqual(seen, ['PUT /a 1.1 Content-Length,2', 'hi', 'end', 'GET /b 1.1 ', 'end']);
+  assert.equal(parser.execute(Buffer.from('?')).code, 'HPE_INVALID_METHOD');
+});
+
+test("a request can inherit without the constructor's call (nock 13)", () => {
+  const request = Object.setPrototypeOf(new http.OutgoingMessage(), http.ClientRequest.prototype);
+  request.path = '/a';
+  assert.equal(request.path, '/a');
+});
+
+test('a message that is built by hand supplies its own body (serverless-http)', async () => {
+  const request = Object.assign(new http.IncomingMessage(new PassThrough()), { complete: true });
+  request._read = () => {
+    request.push('body');
+    request.push(null);
+  };
+  assert.equal(String(await request.toArray()), 'body');
+});
+
+test("a TLS socket's handle knows what it runs over (http2-wrapper, which got loads)", () => {
+  const socket = new tls.TLSSocket(new PassThrough());
+  assert.equal(typeof socket._handle._parentWrap.constructor, 'function');
+  socket.destroy();
+});
+
+test('built-in modules keep their own Promise and Date (Bluebird, fake timers)', () => {
+  const { stdout, stderr } = runSelf([
+    '-e',
+    `const Own = Promise;
+     globalThis.Promise = globalThis.Date = class { constructor() { throw new Error('replaced'); } };
+     const asked = require('fs').promises.stat('.');
+     asked.then(({ mtime }) => console.log(asked instanceof Own, mtime.getTime() > 0));`,
+  ]);
+  assert.equal(stdout, 'true true\n', stderr);
+});
