@@ -27,6 +27,7 @@ bench: build bench/node_modules/.package-lock.json
 	@node bench/run.ts $(BENCH)
 
 test: build tests/js/napi/node_modules/.package-lock.json unit-test tests/js/apps/node_modules/.package-lock.json \
+      tests/js/http2/node_modules/.package-lock.json \
       examples/report-service/node_modules/.package-lock.json
 	SANITIZED=$(SANITIZE) node tests/run.ts $(BUILD)/bin/spindle $(TESTS)
 
