@@ -106,9 +106,9 @@ export class ResolverBase {
       Object.assign(new TypeError(message), { code: 'ERR_INVALID_ARG_VALUE' });
     const version = isIP(first);
     const other = second ?? (version === 4 ? '::' : '0.0.0.0');
-    if (version === 0) throw refuse('Invalid first argument.');
-    if (isIP(other) === 0) throw refuse('Invalid second argument.');
-    if (isIP(other) === version) throw refuse(`Cannot specify two local IPv${version} addresses.`);
+    if (version === 0) throw refuse('Invalid IP address.');
+    if (isIP(other) === 0) throw refuse('Invalid IP address.');
+    if (isIP(other) === version) throw refuse(`Cannot specify two IPv${version} addresses.`);
     this._handle.setLocalAddresses([first, other]);
   }
 }

@@ -205,7 +205,8 @@ function setFirstHeaders(
     !request.getHeader('host')
   ) {
     const host = /^[^[].*:.*:|^:.*:/.test(request.host) ? `[${request.host}]` : request.host;
-    request.setHeader('Host', isUsualPort ? host : `${host}:${options.port}`);
+    const target = request.method === 'CONNECT' && options.path ? request.path : undefined;
+    request.setHeader('Host', target ?? (isUsualPort ? host : `${host}:${options.port}`));
   }
   if (auth && !request.getHeader('Authorization')) {
     request.setHeader('Authorization', `Basic ${Buffer.from(auth).toString('base64')}`);
@@ -235,8 +236,8 @@ export const ClientRequest = callableClass(function ClientRequest(
   second?: unknown,
   third?: unknown,
 ) {
-  OutgoingMessage.call(this);
   const options = optionsFrom(input, second);
+  OutgoingMessage.call(this, { highWaterMark: options.highWaterMark as number | undefined });
   const onResponse = [input, second, third].find((argument) => typeof argument === 'function');
   const usual = options._defaultAgent ?? agents.globalAgent;
   const agent = agentFor(options, usual);

@@ -18,6 +18,7 @@ import {
   canSendDirectly,
   enforceLength,
   FLUSHED,
+  heldLength,
   hold,
   joinsHead,
   kProgress,
@@ -137,9 +138,11 @@ function sendThroughSocket(
 ): void {
   const { socket } = message;
   socket?.cork();
-  if (chunk.length > 0) hold(message, chunk, encoding);
+  const onSent = (error?: Error | null) => settle(message, error);
+  const isLast = ending === '' && chunk.length > 0 && !socket?.destroyed;
+  if (chunk.length > 0) hold(message, chunk, encoding, isLast ? onSent : undefined);
   sendHeld(message);
-  message._send(ending, 'latin1', (error) => settle(message, error));
+  if (!isLast) message._send(ending, 'latin1', onSent);
   for (let corks = socket ? socket.writableCorked || 1 : 0; corks > 0; corks--) socket?.uncork();
 }
 
@@ -226,9 +229,7 @@ class OutgoingMessageMembers extends Stream {
     return false;
   }
   get writableLength(): number {
-    return (
-      this.outputSize + (this[kStreaming]?.heldSize ?? 0) + (this[kSocket]?.writableLength ?? 0)
-    );
+    return this.outputSize + heldLength(this) + (this[kSocket]?.writableLength ?? 0);
   }
   get writableHighWaterMark(): number {
     return this[kSocket]?.writableHighWaterMark ?? this[kHighWaterMark];

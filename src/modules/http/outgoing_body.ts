@@ -92,6 +92,15 @@ export function hold(
   });
 }
 
+/** How many bytes `sendHeld` would write. */
+export function heldLength(message: OutgoingMessage): number {
+  const streaming = message[kStreaming];
+  if (!streaming?.held.length) return 0;
+  const { heldSize } = streaming;
+  const framing = message.chunkedEncoding && heldSize > 0 ? sizeLine(heldSize).length + 2 : 0;
+  return heldSize + framing + (message._headerSent ? 0 : (message._header?.length ?? 0));
+}
+
 /** Sends what is held as one chunk. Returns whether there is room for more. */
 export function sendHeld(message: OutgoingMessage): boolean {
   const streaming = message[kStreaming];

@@ -155,7 +155,7 @@ export function linesFor(message: OutgoingMessage, name: HeaderName, value: unkn
   if (isJoined) return linesFor(message, name, value.join('; '));
   let lines = '';
   for (const item of value)
-    lines += linesFor(message, name, Array.isArray(item) ? `${item}` : item);
+    lines += linesFor(message, name, `${item}`);
   return lines;
 }
 

@@ -25,7 +25,8 @@ export interface ParseError extends Error {
   code: string;
   reason: string;
   bytesParsed: number;
-  rawPacket: Uint8Array;
+  /** Absent where the fault is that the stream has ended. */
+  rawPacket?: Uint8Array;
 }
 
 /** `fields` and `trailers` are packed as fields.ts reads them. */
@@ -53,7 +54,9 @@ export function onEvent(
   if (typeof value === 'string') owner.onComplete(value);
   else if (event === 0) owner.onBody(receivedBytes(value));
   else if (event === 3) owner.onSwitched(receivedBytes(value));
-  else {
+  else if (code === 'INVALID_EOF_STATE') {
+    owner.onFault(Object.assign(new Error('Parse Error'), { bytesParsed, code: `HPE_${code}`, reason }));
+  } else {
     const details = { bytesParsed, code: `HPE_${code}`, reason, rawPacket: receivedBytes(value) };
     owner.onFault(Object.assign(new Error(`Parse Error: ${reason}`), details));
   }

@@ -87,7 +87,8 @@ export class Connection extends Idler {
     else {
       socket.once(socket.encrypted ? 'secureConnect' : 'connect', () => {
         try {
-          if (!this.isDestroyed) this.open(socket);
+          if (this.isDestroyed) nextTick(() => this.session.emit('connect', this.session, socket));
+          else this.open(socket);
         } catch (error) {
           socket.destroy(error);
         }

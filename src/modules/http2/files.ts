@@ -10,7 +10,6 @@ import {
   type Exchange,
   kExchange,
   OUTPUT_SETTLED,
-  WITH_HEADERS,
   WITH_TRAILERS,
 } from './exchange';
 import { asObject, completeResponse, type Headers, isBodiless } from './headers';
@@ -57,10 +56,10 @@ function readOptions(given: unknown): FileOptions {
   return options;
 }
 
-function readHeaders(given: unknown, options: FileOptions): Headers {
+function readHeaders(stream: Http2Stream, given: unknown, options: FileOptions): Headers {
   const headers = asObject(copyOptional<Headers>(given, 'headers'));
   const status = completeResponse(headers, options.sendDate);
-  if (isBodiless(status)) throw http2Error('PAYLOAD_FORBIDDEN', status);
+  if (isBodiless(status) || stream.headRequest) throw http2Error('PAYLOAD_FORBIDDEN', status);
   return headers;
 }
 
@@ -101,14 +100,10 @@ function begin(stream: Http2Stream, headers: Headers, options: FileOptions, sour
   const exchange = stream[kExchange];
   const ending = options.waitForTrailers ? WITH_TRAILERS : AFTER_BODY;
   try {
-    sendResponse(exchange, headers, stream.headRequest ? WITH_HEADERS : ending);
+    sendResponse(exchange, headers, ending);
   } catch (error) {
     source.release();
     stream.destroy(error);
-    return;
-  }
-  if (stream.headRequest) {
-    source.release();
     return;
   }
   exchange.flags |= OUTPUT_SETTLED;
@@ -132,7 +127,7 @@ export function respondWithFD(stream: Http2Stream, file: unknown, given: unknown
   const options = readOptions(last);
   const fd = file instanceof FileHandle ? file.fd : file;
   if (typeof fd !== 'number') throw invalidArgType('fd', ['number', 'FileHandle'], fd);
-  const headers = readHeaders(given, options);
+  const headers = readHeaders(stream, given, options);
   const offset = wholeOr(options.offset, options.offset === undefined ? 0 : -1);
   const source = { fd, offset, length: wholeOr(options.length, -1), release: ignore };
   if (options.statCheck === undefined) {
@@ -172,7 +167,7 @@ function sendOpenFile(
 export function respondWithFile(stream: Http2Stream, path: unknown, given: unknown, last: unknown) {
   unanswered(stream);
   const options = readOptions(last);
-  const headers = readHeaders(given, options);
+  const headers = readHeaders(stream, given, options);
   const fail = (error: Error) => (options.onError ? options.onError(error) : stream.destroy(error));
   files.open(path, 'r', (openError: Error | null, fd: number) => {
     if (openError) return fail(openError);

@@ -74,12 +74,11 @@ export function asObject(fields: Fields): Headers {
 }
 
 // Unlike `{ __proto__: null }`, an object that loses its prototype later has fast properties.
-class Received {}
 const { setPrototypeOf } = Object;
 
 /** From the `HeaderLists` of header_lists.h. */
 export function headersFrom(raw: string[], merged: [string[], string[]] | undefined): Headers {
-  const headers: Headers = setPrototypeOf(new Received(), null);
+  const headers: Headers = setPrototypeOf({}, null);
   const list = merged === undefined ? raw : merged[0];
   for (let at = 0; at < list.length; at += 2) {
     const name = list[at];

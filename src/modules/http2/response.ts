@@ -63,7 +63,7 @@ function trailersOf(state: ResponseState): Headers {
 export class Http2ServerResponse extends Stream {
   declare [kState]: ResponseState;
   declare writable: boolean;
-  declare req: Http2ServerRequest | undefined;
+  declare req: Http2ServerRequest | null;
 
   constructor(stream: ServerHttp2Stream, options?: object) {
     super(options);
@@ -71,7 +71,7 @@ export class Http2ServerResponse extends Stream {
     const companions = companionsOf(stream);
     companions.response = this;
     this.writable = true;
-    this.req = companions.request;
+    this.req = companions.request ?? null;
   }
 
   get stream(): ServerHttp2Stream {

@@ -81,7 +81,10 @@ export function answerRejection(error: Error, event: unknown, args: unknown[]): 
   if (event === 'stream') {
     const stream = args[0] as ServerHttp2Stream;
     if (stream.headersSent || stream.closed) stream.destroy(error);
-    else stream.respond({ ':status': 500 }, { endStream: true });
+    else {
+      stream.respond({ ':status': 500 });
+      stream.end();
+    }
   } else if (event === 'request') {
     const response = args[1] as Http2ServerResponse;
     if (response.headersSent || response.finished) response.destroy();

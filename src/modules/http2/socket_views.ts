@@ -23,9 +23,9 @@ function viewOf(
   });
 }
 
-const OF_SESSION = names('setTimeout ref unref');
+const OF_SESSION = names('setTimeout ref unref destroy');
 const CLOSED_TO_SESSIONS = names(
-  'destroy emit end pause read resume write setEncoding setKeepAlive setNoDelay',
+  'emit end pause read resume write setEncoding setKeepAlive setNoDelay',
 );
 
 export function sessionSocketView(connection: Connection): object {

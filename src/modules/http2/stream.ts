@@ -151,6 +151,7 @@ export class Http2Stream extends Duplex {
     draft(fields, TRAILERS, exchange.connection.isStrict);
     exchange.connection.handle?.sendTrailers(exchange.id);
     exchange.sentTrailers = asObject(fields);
+    if (exchange.connection.isServer) exchange.afterLastFrame();
   }
 
   close(code: unknown = NO_ERROR, callback?: unknown): void {

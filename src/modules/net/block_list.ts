@@ -1,5 +1,6 @@
 import { canonicalIp, createRules } from '#binding/block_list';
 import { checkArray, checkInt32, checkString } from '#internal/arguments';
+import { type HostDescription, kClone } from '#internal/cloning';
 import { inspectValue, invalidArgType, invalidArgValue } from '#internal/errors';
 import { SocketAddress } from './socket_address';
 
@@ -37,7 +38,18 @@ export class BlockList {
     ),
   );
 
-  #rules = createRules();
+  #rules = createRules(undefined);
+
+  static [kClone](token: unknown): BlockList {
+    const list = new BlockList();
+    list.#rules = createRules(token);
+    return list;
+  }
+
+  /** A clone shares the rules, even from another thread. */
+  [kClone](): HostDescription {
+    return { unit: '#net/block_list', reviver: 'reviveBlockList', data: this.#rules.share() };
+  }
 
   static isBlockList(value: unknown): value is BlockList {
     return typeof value === 'object' && value !== null && #rules in value;
@@ -127,6 +139,8 @@ export class BlockList {
     return depth < 0 ? this : `BlockList ${inspectValue({ rules: this.rules }, options)}`;
   }
 }
+
+export const reviveBlockList = (token: unknown): BlockList => BlockList[kClone](token);
 
 export function checkBlockList(value: unknown, name = 'options.blockList'): BlockList {
   if (BlockList.isBlockList(value)) return value;

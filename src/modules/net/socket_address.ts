@@ -1,5 +1,6 @@
 import { canonicalIp } from '#binding/block_list';
 import { checkObject, checkString, checkUint32 } from '#internal/arguments';
+import { type HostDescription, kClone } from '#internal/cloning';
 import { inspectValue, invalidArgValue, plainError } from '#internal/errors';
 import { checkPort } from './addresses';
 
@@ -67,6 +68,10 @@ export class SocketAddress {
     return this.#fields.flowlabel;
   }
 
+  [kClone](): HostDescription {
+    return { unit: '#net/socket_address', reviver: 'reviveAddress', data: this.#fields };
+  }
+
   toJSON(): Fields {
     return { ...this.#fields };
   }
@@ -75,3 +80,5 @@ export class SocketAddress {
     return depth < 0 ? this : `SocketAddress ${inspectValue(this.#fields, options)}`;
   }
 }
+
+export const reviveAddress = (fields: Fields): SocketAddress => new SocketAddress(fields);

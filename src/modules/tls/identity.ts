@@ -58,7 +58,9 @@ function mismatch(host: string, { subject, subjectaltname = '' }: Certificate): 
       ? undefined
       : `IP: ${host} is not in the cert's list: ${addresses.join(', ')}`;
   }
-  const isMatch = (pattern: string) => matches(labelsOf(host), pattern);
+  // Other scripts have dots of their own, across which a wildcard must not reach.
+  const dialled = /[\x80-\uffff]/.test(host) ? require('#url/domains').domainToASCII(host) : host;
+  const isMatch = (pattern: string) => matches(labelsOf(dialled), pattern);
   const names = alternativeNames(subjectaltname, 'DNS:');
   if (names.length > 0)
     return names.some(isMatch)

@@ -178,7 +178,7 @@ function refuseUnsupported(options: Options): void {
   }
   if (privateKeyIdentifier != null && privateKeyEngine == null)
     throw invalidArgValue('options.privateKeyEngine', privateKeyEngine);
-  const engines = ['privateKeyEngine', 'privateKeyIdentifier', 'clientCertEngine'].filter(
+  const engines = ['privateKeyIdentifier', 'privateKeyEngine', 'clientCertEngine'].filter(
     (name) => options[name] != null,
   );
   for (const name of engines) {

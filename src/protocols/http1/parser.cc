@@ -363,7 +363,12 @@ Parser::Event Parser::scan_chunk_size(std::string_view& input) {
   if (line.size() > extensions + kLongestChunkExtensions + 2) {
     return refuse(at_end_of(input, kExtensionsOverflow));
   }
-  if (line_end == kNone) return Event::kNeedMore;
+  if (line_end == kNone) {
+    const bool may_be_size = line.empty() || std::isxdigit(static_cast<uint8_t>(line[0])) != 0;
+    if (may_be_size) return Event::kNeedMore;
+    input.remove_prefix(start);
+    return refuse(judge_chunk_size_line(line));
+  }
 
   std::string_view whole = input.substr(0, line_end + 1);
   if (!whole.ends_with("\r\n") || (scanner_->scan(whole), stage_ == Stage::kChunkSize)) {

@@ -178,7 +178,7 @@ bool Session::tolerate_invalid_frame() {
 
 int Session::on_invalid_frame(int code) {
   if (!tolerate_invalid_frame()) return NGHTTP2_ERR_CALLBACK_FAILURE;
-  if (nghttp2_is_fatal(code) != 0 || code == NGHTTP2_ERR_STREAM_CLOSED || code == NGHTTP2_ERR_PROTO)
+  if (nghttp2_is_fatal(code) != 0 || code == NGHTTP2_ERR_STREAM_CLOSED || code == NGHTTP2_ERR_FLOW_CONTROL || code == NGHTTP2_ERR_PROTO)
     note_failure(code);
   return 0;
 }
