@@ -154,8 +154,7 @@ export function linesFor(message: OutgoingMessage, name: HeaderName, value: unkn
     (name.key === 'cookie' && value.length > 1) || message[kUniqueHeaders]?.has(name.key);
   if (isJoined) return linesFor(message, name, value.join('; '));
   let lines = '';
-  for (const item of value)
-    lines += linesFor(message, name, `${item}`);
+  for (const item of value) lines += linesFor(message, name, `${item}`);
   return lines;
 }
 

@@ -55,7 +55,9 @@ export function onEvent(
   else if (event === 0) owner.onBody(receivedBytes(value));
   else if (event === 3) owner.onSwitched(receivedBytes(value));
   else if (code === 'INVALID_EOF_STATE') {
-    owner.onFault(Object.assign(new Error('Parse Error'), { bytesParsed, code: `HPE_${code}`, reason }));
+    owner.onFault(
+      Object.assign(new Error('Parse Error'), { bytesParsed, code: `HPE_${code}`, reason }),
+    );
   } else {
     const details = { bytesParsed, code: `HPE_${code}`, reason, rawPacket: receivedBytes(value) };
     owner.onFault(Object.assign(new Error(`Parse Error: ${reason}`), details));

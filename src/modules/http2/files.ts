@@ -5,13 +5,7 @@ import fs from '#fs/index';
 import { invalidArgType, invalidArgValue } from '#internal/errors';
 import { ignore } from '#stream/state';
 import { http2Error, INTERNAL_ERROR } from './errors';
-import {
-  AFTER_BODY,
-  type Exchange,
-  kExchange,
-  OUTPUT_SETTLED,
-  WITH_TRAILERS,
-} from './exchange';
+import { AFTER_BODY, type Exchange, kExchange, OUTPUT_SETTLED, WITH_TRAILERS } from './exchange';
 import { asObject, completeResponse, type Headers, isBodiless } from './headers';
 import { copyOptional } from './options';
 import { type RespondOptions, sendResponse, unanswered } from './server_stream';

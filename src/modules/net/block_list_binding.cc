@@ -76,7 +76,9 @@ class Rules final : public js::Wrapped {
     const bool is_list = store && SharedList::behind(*store) != nullptr;
     return js::make<Rules>(realm, is_list ? store : SharedList::create());
   }
-  js::Value share(Realm& realm) const { return v8::SharedArrayBuffer::New(realm.isolate(), store_); }
+  js::Value share(Realm& realm) const {
+    return v8::SharedArrayBuffer::New(realm.isolate(), store_);
+  }
 
   void set_address(bool present, std::string_view address) {
     set(present, Rule::address(address_of(address)));

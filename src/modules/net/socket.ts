@@ -285,12 +285,6 @@ class SocketMembers extends Duplex {
     if (this.timeout) this._handle?.setTimeout(this.timeout);
   }
 
-  /** Counts as activity, for a script that uses the connection by other means. */
-  _unrefTimer(): void {
-    if (this.timeout) this._handle?.setTimeout(this.timeout);
-    this[kState].timer?.refresh();
-  }
-
   _onTimeout(): void {
     this.emit('timeout');
   }

@@ -102,15 +102,6 @@ void Session::reset(int32_t id, uint32_t code) {
   schedule();
 }
 
-void Session::set_reading(int32_t id, bool reading) {
-  Stream* stream = find(id);
-  if (stream == nullptr) return;
-  stream->is_reading = reading;
-  if (!reading || stream->unread == 0) return;
-  nghttp2_session_consume_stream(engine_, id, stream->unread);
-  forget_unread(std::exchange(stream->unread, 0));
-}
-
 Result<void> Session::change_settings(std::vector<Setting> settings) {
   std::vector<nghttp2_settings_entry> entries;
   entries.reserve(settings.size());
@@ -118,6 +109,8 @@ Result<void> Session::change_settings(std::vector<Setting> settings) {
   const int outcome =
       nghttp2_submit_settings(engine_, NGHTTP2_FLAG_NONE, entries.data(), entries.size());
   if (outcome != 0) return fail(error_from(outcome));
+  has_chosen_windows_ |=
+      std::ranges::contains(settings, NGHTTP2_SETTINGS_INITIAL_WINDOW_SIZE, &Setting::first);
   unacknowledged_settings_.push_back(std::move(settings));
   schedule();
   return {};
@@ -158,13 +151,6 @@ void Session::announce_origins(std::span<const std::string> origins) {
 
 bool Session::set_next_stream_id(int32_t id) {
   return nghttp2_session_set_next_stream_id(engine_, id) == 0;
-}
-
-Result<void> Session::set_local_window(int32_t size) {
-  const int outcome = nghttp2_session_set_local_window_size(engine_, NGHTTP2_FLAG_NONE, 0, size);
-  if (outcome != 0) return fail(error_from(outcome));
-  schedule();
-  return {};
 }
 
 void Session::wind_down() {

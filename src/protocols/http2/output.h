@@ -19,6 +19,9 @@ class Output {
   void append(std::string_view text) { text_ += text; }
   void append(const io::Piece& piece);
   size_t size() const { return text_.size() + lent_size_; }
+  // What is copied should still be in the cache when the kernel or TLS reads it, and what is lent
+  // should go in one call.
+  bool is_full() const { return text_.size() >= 256 * size_t{1024} || loans_.size() >= 120; }
 
   // Valid until the output next changes.
   std::span<const io::Piece> pieces();

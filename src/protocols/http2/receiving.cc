@@ -63,32 +63,6 @@ int Session::on_header(const nghttp2_frame& frame, const FieldList::Field& field
   return 0;
 }
 
-// The connection's window reopens at once, so that a paused stream does not hold up the others. A
-// server stops that while what nobody has read is over the session's limit.
-int Session::on_data_chunk(int32_t id, ByteView bytes) {
-  Stream* stream = find(id);
-  if (stream != nullptr && stream->is_reading) {
-    nghttp2_session_consume_stream(engine_, id, bytes.size());
-  } else if (stream != nullptr) {
-    stream->unread += bytes.size();
-    unread_ += bytes.size();
-  }
-  if (is_server_ && unread_ > memory_limit()) {
-    withheld_window_ += bytes.size();
-  } else {
-    nghttp2_session_consume_connection(engine_, bytes.size());
-  }
-  if (!bytes.empty()) note({.kind = kData, .stream = id, .bytes = bytes});
-  return 0;
-}
-
-void Session::forget_unread(size_t size) {
-  unread_ -= size;
-  if (unread_ <= memory_limit())
-    nghttp2_session_consume_connection(engine_, std::exchange(withheld_window_, 0));
-  schedule();
-}
-
 void Session::on_settings(const nghttp2_settings& frame) {
   if ((frame.hd.flags & NGHTTP2_FLAG_ACK) == 0) {
     for (const auto [id, value] : std::span(frame.iv, frame.niv)) {
@@ -178,7 +152,8 @@ bool Session::tolerate_invalid_frame() {
 
 int Session::on_invalid_frame(int code) {
   if (!tolerate_invalid_frame()) return NGHTTP2_ERR_CALLBACK_FAILURE;
-  if (nghttp2_is_fatal(code) != 0 || code == NGHTTP2_ERR_STREAM_CLOSED || code == NGHTTP2_ERR_FLOW_CONTROL || code == NGHTTP2_ERR_PROTO)
+  if (nghttp2_is_fatal(code) != 0 || code == NGHTTP2_ERR_STREAM_CLOSED ||
+      code == NGHTTP2_ERR_FLOW_CONTROL || code == NGHTTP2_ERR_PROTO)
     note_failure(code);
   return 0;
 }

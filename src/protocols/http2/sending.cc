@@ -6,9 +6,6 @@ namespace {
 
 using enum Event::Kind;
 
-// Small enough to be in the cache still when the kernel or TLS reads it.
-constexpr size_t kBatchSize = 256 * size_t{1024};
-
 // Sessions borrow this while they send, so that an idle one holds no buffer.
 std::string& spare_buffer() {
   thread_local std::string buffer;
@@ -43,10 +40,10 @@ void Session::send() {
   if (!*is_open_ || is_blocked_) return;
   output_.text().swap(spare_buffer());
   for (bool has_more = true; has_more && !is_blocked_;) {
-    has_more = serialize(kBatchSize);
+    has_more = serialize();
     if (!has_more && !resets_.empty()) {
       submit_resets();
-      has_more = serialize(kBatchSize);
+      has_more = serialize();
     }
     transmit();
   }
@@ -68,14 +65,14 @@ void Session::submit_resets() {
 }
 
 // Returns whether it stopped at the limit.
-bool Session::serialize(size_t limit) {
+bool Session::serialize() {
   is_sending_ = true;
   nghttp2_ssize size = 1;
-  while (size > 0 && output_.size() < limit) {
+  while (size > 0 && !output_.is_full()) {
     const uint8_t* data = nullptr;
     size = nghttp2_session_mem_send2(engine_, &data);
     if (size > 0) output_.append(as_text({data, static_cast<size_t>(size)}));
-    if (size == 0 && output_.size() >= limit) size = 1;  // `put_data` may have paused it.
+    if (size == 0 && output_.is_full()) size = 1;  // `put_data` may have paused it.
   }
   is_sending_ = false;
   if (size < 0) note_failure(static_cast<int>(size));
@@ -112,8 +109,12 @@ void Session::on_shut_down(Result<void> outcome) {
 }
 
 std::string Session::terminate(uint32_t code) {
+  std::string rest;
   const auto drain = [&] {
-    while (serialize(output_.size() + kBatchSize)) {
+    for (bool has_more = true; has_more;) {
+      has_more = serialize();
+      transmit();
+      rest += std::exchange(output_.text(), {});
     }
   };
   if (!is_blocked_ || !had_transport_) {
@@ -123,9 +124,8 @@ std::string Session::terminate(uint32_t code) {
   }
   nghttp2_session_terminate_session(engine_, code);
   drain();
-  transmit();
   close();
-  return std::exchange(output_.text(), {});
+  return rest;
 }
 
 const nghttp2_data_provider2* Session::body_provider() {
@@ -170,7 +170,7 @@ int Session::put_data(const nghttp2_frame& frame, const uint8_t* header, size_t 
     note({.kind = kWritten, .stream = id});
     if (stream->is_ended && stream->has_trailers) note({.kind = kWantTrailers, .stream = id});
   }
-  return output_.size() >= kBatchSize ? NGHTTP2_ERR_PAUSE : 0;
+  return output_.is_full() ? NGHTTP2_ERR_PAUSE : 0;
 }
 
 nghttp2_ssize Session::padded_size(size_t size, size_t limit) const {

@@ -186,6 +186,7 @@ int Session::on_stream_close(int32_t id, uint32_t code) {
   if (!node) return 0;
   const Stream& stream = node.mapped();
   memory_ -= sizeof(Stream) + stream.header_size + stream.body.size();
+  wide_streams_ -= size_t{stream.is_wide};
   if (stream.unread > 0) forget_unread(stream.unread);
   const double lasted = static_cast<double>(loop_.now() - stream.began_at) / kMillisecond;
   const auto closed = static_cast<double>(statistics_.stream_count - streams_.size());

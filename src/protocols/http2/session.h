@@ -184,7 +184,9 @@ class Session : private io::Stream::Reader, private io::Stream::Writer, Pinned {
     Nanos began_at = 0;
     size_t unread = 0;       // Received while it was not being read.
     size_t header_size = 0;  // Of the blocks that its owner has been given.
+    size_t taken = 0;        // By its reader.
     int status = 0;
+    bool is_wide = false;
     bool is_reading = false;
     bool is_ended = false;
     bool has_trailers = false;
@@ -212,8 +214,6 @@ class Session : private io::Stream::Reader, private io::Stream::Writer, Pinned {
   void parse(ByteView bytes);
   int on_begin_headers(const nghttp2_frame& frame);
   int on_header(const nghttp2_frame& frame, const FieldList::Field& field);
-  int on_data_chunk(int32_t id, ByteView bytes);
-  void forget_unread(size_t size);
   int on_frame(const nghttp2_frame& frame);
   void on_settings(const nghttp2_settings& frame);
   int on_invalid_frame(int code);
@@ -223,9 +223,14 @@ class Session : private io::Stream::Reader, private io::Stream::Writer, Pinned {
   void on_end(Result<void> outcome) override;
   void on_stream_closed() override;
 
+  // windows.cc
+  int on_data_chunk(int32_t id, ByteView bytes);
+  void acknowledge(int32_t id, Stream& stream, size_t size);
+  void forget_unread(size_t size);
+
   // sending.cc
   void send();
-  bool serialize(size_t limit);
+  bool serialize();
   void submit_resets();
   void transmit();
   static const nghttp2_data_provider2* body_provider();
@@ -269,6 +274,8 @@ class Session : private io::Stream::Reader, private io::Stream::Writer, Pinned {
   size_t memory_ = 0;  // What nghttp2 has allocated, and the streams with their bodies.
   size_t unread_ = 0;
   size_t withheld_window_ = 0;
+  size_t wide_streams_ = 0;
+  bool has_chosen_windows_ = false;
   uint32_t pings_ = 0;
   uint32_t goaways_asked_ = 0;
   uint32_t invalid_frames_ = 0;

@@ -8,7 +8,9 @@ const { test } = require('../../support/harness.cjs');
 test('the global WebSocket talks to a ws server, with and without compression', async () => {
   for (const perMessageDeflate of [false, true]) {
     const server = new WebSocketServer({ port: 0, host: '127.0.0.1', perMessageDeflate });
-    server.on('connection', (peer) => peer.on('message', (data, binary) => peer.send(data, { binary })));
+    server.on('connection', (peer) =>
+      peer.on('message', (data, binary) => peer.send(data, { binary })),
+    );
     await once(server, 'listening');
     const socket = new WebSocket(`ws://127.0.0.1:${server.address().port}`, 'chat');
     await once(socket, 'open');
@@ -19,7 +21,10 @@ test('the global WebSocket talks to a ws server, with and without compression', 
     socket.send(bytes);
     assert.ok(bytes.equals(await (await once(socket, 'message'))[0].data.bytes()));
     socket.close(4000, 'done');
-    assert.partialDeepStrictEqual((await once(socket, 'close')).map(({ code, wasClean }) => [code, wasClean]), [[4000, true]]);
+    assert.partialDeepStrictEqual(
+      (await once(socket, 'close')).map(({ code, wasClean }) => [code, wasClean]),
+      [[4000, true]],
+    );
     server.close();
   }
 });

@@ -83,14 +83,24 @@ test('a pooled socket on which the server speaks out of turn is dropped', () =>
 
 test('a chunk size that cannot be one is refused before its line has ended', async () => {
   const [near, far] = duplexPair();
-  const request = http.get({ createConnection: () => near }, (response) => response.on('error', () => {}));
+  const request = http.get({ createConnection: () => near }, (response) =>
+    response.on('error', () => {}),
+  );
   far.resume().write('HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n1\r\na\r\nzz');
   assert.equal((await once(request, 'error'))[0].code, 'HPE_INVALID_CHUNK_SIZE');
 });
 
 test('CONNECT names its target as the host, and a request has its high-water mark at once', () => {
-  const request = http.request({ method: 'CONNECT', path: 'far.test:443', highWaterMark: 99, createConnection() {} });
-  assert.deepEqual([request.getHeader('host'), request.writableHighWaterMark], ['far.test:443', 99]);
+  const request = http.request({
+    method: 'CONNECT',
+    path: 'far.test:443',
+    highWaterMark: 99,
+    createConnection() {},
+  });
+  assert.deepEqual(
+    [request.getHeader('host'), request.writableHighWaterMark],
+    ['far.test:443', 99],
+  );
 });
 
 test('what a response is holding counts with its head and its framing', () =>

@@ -17,11 +17,17 @@ test('a request and its response have the shape that they have over HTTP/1', asy
     response.removeHeader('Gone');
     response.sendDate = false;
     response.writeHead(202, ['listed', '1']);
-    response.end([request.method, request.url, request.socket.remoteAddress, await text(request)].join());
+    response.end(
+      [request.method, request.url, request.socket.remoteAddress, await text(request)].join(),
+    );
     response.addTrailers({ late: 'yes' });
   });
   const answer = await ask(both.client, { ':path': '/a?b' }, 'sent');
-  assert.deepEqual(Object.entries(answer.headers), [[':status', 202], ['kept', 'a, b'], ['listed', '1']]);
+  assert.deepEqual(Object.entries(answer.headers), [
+    [':status', 202],
+    ['kept', 'a, b'],
+    ['listed', '1'],
+  ]);
   assert.deepEqual([answer.text, answer.trailers.late], ['POST,/a?b,127.0.0.1,sent', 'yes']);
 });
 
@@ -52,7 +58,10 @@ test('expectations and CONNECT have default answers', async () => {
   await once(request, 'continue');
   assert.equal(await text(request.end('go')), 'go');
   assert.equal((await ask(both.client, { expect: 'more' })).headers[':status'], 417);
-  assert.equal((await ask(both.client, { ':method': 'CONNECT', ':authority': 'a:1' })).headers[':status'], 405);
+  assert.equal(
+    (await ask(both.client, { ':method': 'CONNECT', ':authority': 'a:1' })).headers[':status'],
+    405,
+  );
 });
 
 test('a client that gives up aborts the request and closes the response', async () => {
@@ -61,5 +70,8 @@ test('a client that gives up aborts the request and closes the response', async 
   const [request, response] = await once(both.server, 'request');
   stream.close(8);
   await Promise.all([once(request, 'aborted'), once(response, 'close')]);
-  assert.deepEqual([request.aborted, response.socket, response.write('more')], [true, undefined, false]);
+  assert.deepEqual(
+    [request.aborted, response.socket, response.write('more')],
+    [true, undefined, false],
+  );
 });

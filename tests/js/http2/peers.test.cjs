@@ -18,7 +18,21 @@ test('Fastify serves HTTP/2 and HTTP/1.1 on one port, to curl and to our client'
   app.post('/sum', async ({ body, raw }) => ({ sum: body.a + body.b, version: raw.httpVersion }));
   const url = await app.listen({ port: 0, host: '127.0.0.1' });
   const curl = async (flag) =>
-    (await run('curl', ['-sS', '--noproxy', '*', flag, '--cacert', authority.certFile, '-H', 'content-type: application/json', '-d', '{"a":1,"b":2}', `${url}/sum`])).stdout;
+    (
+      await run('curl', [
+        '-sS',
+        '--noproxy',
+        '*',
+        flag,
+        '--cacert',
+        authority.certFile,
+        '-H',
+        'content-type: application/json',
+        '-d',
+        '{"a":1,"b":2}',
+        `${url}/sum`,
+      ])
+    ).stdout;
   assert.equal(await curl('--http2'), '{"sum":3,"version":"2.0"}');
   assert.equal(await curl('--http1.1'), '{"sum":3,"version":"1.1"}');
   const client = http2.connect(url, { ca: authority.cert });
@@ -28,8 +42,17 @@ test('Fastify serves HTTP/2 and HTTP/1.1 on one port, to curl and to our client'
 
 test('h2load gets every answer whole', async () => {
   const folder = scratch({ body: randomBytes(100_000) });
-  await using both = await pair((request, response) => request.pipe(response), { event: 'request' });
-  const { stdout } = await run('h2load', ['-n200', '-c4', '-m10', '-d', `${folder}/body`, `http://127.0.0.1:${both.port}/`]);
+  await using both = await pair((request, response) => request.pipe(response), {
+    event: 'request',
+  });
+  const { stdout } = await run('h2load', [
+    '-n200',
+    '-c4',
+    '-m10',
+    '-d',
+    `${folder}/body`,
+    `http://127.0.0.1:${both.port}/`,
+  ]);
   assert.match(stdout, /200 succeeded, 0 failed/);
   assert.match(stdout, /\(20000000\) data/);
 });
@@ -56,7 +79,8 @@ for (const isSecure of [false, true]) {
     const cancelled = Promise.withResolvers();
     const server = new grpc.Server();
     server.addService(SERVICE, {
-      double: ({ request: { n } }, done) => done(n < 0 ? { code: grpc.status.OUT_OF_RANGE } : null, { n: 2 * n }),
+      double: ({ request: { n } }, done) =>
+        done(n < 0 ? { code: grpc.status.OUT_OF_RANGE } : null, { n: 2 * n }),
       count(call) {
         for (let n = 0; n < call.request.n; n++) call.write({ n, padding: 'x'.repeat(5000) });
         call.end();
@@ -65,19 +89,34 @@ for (const isSecure of [false, true]) {
         let total = 0;
         call.on('data', ({ n }) => (total += n)).on('end', () => done(null, { n: total }));
       },
-      echo: (call) => call.on('data', (message) => call.write(message)).on('cancelled', cancelled.resolve),
+      echo: (call) =>
+        call.on('data', (message) => call.write(message)).on('cancelled', cancelled.resolve),
     });
     const identity = [{ private_key: localhost.key, cert_chain: localhost.cert }];
-    const credentials = isSecure ? grpc.ServerCredentials.createSsl(null, identity) : grpc.ServerCredentials.createInsecure();
+    const credentials = isSecure
+      ? grpc.ServerCredentials.createSsl(null, identity)
+      : grpc.ServerCredentials.createInsecure();
     const port = await promisify(server.bindAsync).call(server, '127.0.0.1:0', credentials);
-    const trust = isSecure ? grpc.credentials.createSsl(authority.cert) : grpc.credentials.createInsecure();
+    const trust = isSecure
+      ? grpc.credentials.createSsl(authority.cert)
+      : grpc.credentials.createInsecure();
     const options = { 'grpc.enable_http_proxy': 0, 'grpc.ssl_target_name_override': 'localhost' };
-    const client = new (grpc.makeGenericClientConstructor(SERVICE))(`ipv4:127.0.0.1:${port}`, trust, options);
+    const client = new (grpc.makeGenericClientConstructor(SERVICE))(
+      `ipv4:127.0.0.1:${port}`,
+      trust,
+      options,
+    );
 
     const double = promisify(client.double).bind(client);
     assert.deepEqual(await double({ n: 21 }), { n: 42 });
     await assert.rejects(double({ n: -1 }), { code: grpc.status.OUT_OF_RANGE });
-    assert.deepEqual(await client.count({ n: 200 }).map(({ n }) => n).toArray(), [...Array(200).keys()]);
+    assert.deepEqual(
+      await client
+        .count({ n: 200 })
+        .map(({ n }) => n)
+        .toArray(),
+      [...Array(200).keys()],
+    );
     const total = await new Promise((resolve) => {
       const call = client.sum((error, answer) => resolve(error ?? answer));
       for (let n = 1; n <= 100; n++) call.write({ n });

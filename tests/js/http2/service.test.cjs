@@ -53,7 +53,9 @@ test('a request that crosses the first GOAWAY of a reload is still answered', as
 test('the stall log, --sync-in-request and the metrics know HTTP/2 requests', async () => {
   const [port, admin] = [await freePort(), await freePort()];
   const script = `${scratch({ 'server.cjs': SERVER })}/server.cjs`;
-  await using server = startSelf([`--admin=${admin}`, '--sync-in-request=throw', script], { env: { PORT: port } });
+  await using server = startSelf([`--admin=${admin}`, '--sync-in-request=throw', script], {
+    env: { PORT: port },
+  });
   await server.until(/ready/);
   const client = http2.connect(`http://127.0.0.1:${port}`);
   await ask(client, { ':path': '/block?secret' }, 'body');

@@ -15,12 +15,20 @@ const GET = [0x82, 0x86, 0x84, 0x01, 0x01, 0x61];
 test('settings are packed, checked, sent and acknowledged', async () => {
   const settings = { enablePush: false, maxConcurrentStreams: 5, customSettings: { 99: 7 } };
   assert.deepEqual(http2.getUnpackedSettings(http2.getPackedSettings(settings)), settings);
-  assert.throws(() => http2.getPackedSettings({ maxFrameSize: 1 }), { code: 'ERR_HTTP2_INVALID_SETTING_VALUE' });
-  await using both = await pair((stream) => stream.end(JSON.stringify(stream.session.remoteSettings)), {
-    server: { remoteCustomSettings: [99] },
+  assert.throws(() => http2.getPackedSettings({ maxFrameSize: 1 }), {
+    code: 'ERR_HTTP2_INVALID_SETTING_VALUE',
   });
+  await using both = await pair(
+    (stream) => stream.end(JSON.stringify(stream.session.remoteSettings)),
+    {
+      server: { remoteCustomSettings: [99] },
+    },
+  );
   await once(both.client, 'connect');
-  assert.partialDeepStrictEqual(await promisify(both.client.settings).call(both.client, settings), settings);
+  assert.partialDeepStrictEqual(
+    await promisify(both.client.settings).call(both.client, settings),
+    settings,
+  );
   assert.equal(both.client.pendingSettingsAck, false);
   assert.partialDeepStrictEqual(JSON.parse((await ask(both.client)).text), settings);
 });
@@ -28,7 +36,12 @@ test('settings are packed, checked, sent and acknowledged', async () => {
 test('a ping comes back with its payload, and too many are cancelled', async () => {
   await using both = await pair(() => {}, { client: { maxOutstandingPings: 1 } });
   await once(both.client, 'connect');
-  const ping = () => new Promise((resolve) => both.client.ping(Buffer.from('12345678'), (error, _time, back) => resolve(error?.code ?? `${back}`)));
+  const ping = () =>
+    new Promise((resolve) =>
+      both.client.ping(Buffer.from('12345678'), (error, _time, back) =>
+        resolve(error?.code ?? `${back}`),
+      ),
+    );
   assert.deepEqual(await Promise.all([ping(), ping()]), ['12345678', 'ERR_HTTP2_PING_CANCEL']);
 });
 
@@ -65,12 +78,17 @@ test('the socket can be looked at but not used', async () => {
 
 test('ALPN chooses the protocol, and a secure session hears of origins and services', async () => {
   const options = { ...localhost, allowHTTP1: true, origins: ['https://other.test/x'] };
-  const server = http2.createSecureServer(options, (request, response) => response.end(request.httpVersion));
+  const server = http2.createSecureServer(options, (request, response) =>
+    response.end(request.httpVersion),
+  );
   server.on('session', (session) => session.altsvc('h2=":81"', 'https://other.test'));
   const url = `https://127.0.0.1:${await listen(server)}`;
   const client = http2.connect(url, { ca: authority.cert });
   const [service, answer] = await Promise.all([once(client, 'altsvc'), ask(client)]);
-  assert.deepEqual([answer.text, client.alpnProtocol, service], ['2.0', 'h2', ['h2=":81"', 'https://other.test', 0]]);
+  assert.deepEqual(
+    [answer.text, client.alpnProtocol, service],
+    ['2.0', 'h2', ['h2=":81"', 'https://other.test', 0]],
+  );
   assert.deepEqual(client.originSet, [url, 'https://other.test']);
   const [response] = await once(https.get(url, { ca: authority.cert }), 'response');
   assert.equal(await text(response), '1.1');
@@ -79,7 +97,10 @@ test('ALPN chooses the protocol, and a secure session hears of origins and servi
 
 test('without allowHTTP1, an HTTP/1 client is told why it is refused', async () => {
   const server = http2.createSecureServer(localhost);
-  const [response] = await once(https.get(`https://127.0.0.1:${await listen(server)}`, { ca: authority.cert }), 'response');
+  const [response] = await once(
+    https.get(`https://127.0.0.1:${await listen(server)}`, { ca: authority.cert }),
+    'response',
+  );
   assert.equal(response.statusCode, 403);
   assert.match(await text(response), /allowHTTP1/);
   server.close();
@@ -95,13 +116,16 @@ test('too many headers, or too many bytes of them, lose only their stream', asyn
 });
 
 test('a session that is over its memory refuses new streams', async () => {
-  await using both = await pair((stream) => stream.on('error', () => {}).end(Buffer.alloc(3e6)), { server: { maxSessionMemory: 1 } });
+  await using both = await pair((stream) => stream.on('error', () => {}).end(Buffer.alloc(3e6)), {
+    server: { maxSessionMemory: 1 },
+  });
   await once(both.client.request(), 'response');
   await assert.rejects(ask(both.client), { message: /ENHANCE_YOUR_CALM/ });
 });
 
 test('a peer that floods, or speaks something else, is dropped', async () => {
-  const many = (make) => Buffer.concat(Array.from({ length: 200 }, (_, index) => make(2 * index + 1)).flat());
+  const many = (make) =>
+    Buffer.concat(Array.from({ length: 200 }, (_, index) => make(2 * index + 1)).flat());
   const server = { streamResetBurst: 10, streamResetRate: 1, maxSessionInvalidFrames: 10 };
   await using both = await pair((stream) => stream.on('error', () => {}), { server });
   for (const bytes of [

@@ -28,7 +28,10 @@ test('a session runs over any Duplex, with padding', async () => {
   const [near, far] = duplexPair();
   const paddingStrategy = http2.constants.PADDING_STRATEGY_MAX;
   http2.performServerHandshake(far, { paddingStrategy }).on('stream', echo);
-  const client = http2.connect('http://localhost', { createConnection: () => near, paddingStrategy });
+  const client = http2.connect('http://localhost', {
+    createConnection: () => near,
+    paddingStrategy,
+  });
   const body = randomBytes(200_000);
   assert.ok((await ask(client, {}, body)).body.equals(body));
   client.destroy();
@@ -36,11 +39,24 @@ test('a session runs over any Duplex, with padding', async () => {
 
 test('repeated headers are joined, listed or ignored, each by its own rule', async () => {
   const client = { strictSingleValueFields: false };
-  await using both = await pair((stream, headers) => stream.end(JSON.stringify(headers)), { client });
-  const sent = { cookie: ['a=1', 'b=2'], 'set-cookie': 'c', 'X-Many': [1, 2], etag: ['x', 'y'], ['__proto__']: 'p' };
+  await using both = await pair((stream, headers) => stream.end(JSON.stringify(headers)), {
+    client,
+  });
+  const sent = {
+    cookie: ['a=1', 'b=2'],
+    'set-cookie': 'c',
+    'X-Many': [1, 2],
+    etag: ['x', 'y'],
+    ['__proto__']: 'p',
+  };
   for (let round = 0; round < 3; round++) {
     const seen = Object.entries(JSON.parse((await ask(both.client, sent)).text));
-    assert.deepEqual(seen.slice(4, 8), [['cookie', 'a=1; b=2'], ['set-cookie', ['c']], ['x-many', '1, 2'], ['etag', 'x']]);
+    assert.deepEqual(seen.slice(4, 8), [
+      ['cookie', 'a=1; b=2'],
+      ['set-cookie', ['c']],
+      ['x-many', '1, 2'],
+      ['etag', 'x'],
+    ]);
   }
 });
 
@@ -60,7 +76,10 @@ test('headers that HTTP/2 forbids are refused before anything is sent', async ()
 
 test('sensitive headers stay marked, and a value with a line break is dropped', async () => {
   await using both = await pair((stream) => {
-    stream.respond({ secret: 'x', split: 'a\r\nb: c', [http2.sensitiveHeaders]: ['Secret'] }, { endStream: true });
+    stream.respond(
+      { secret: 'x', split: 'a\r\nb: c', [http2.sensitiveHeaders]: ['Secret'] },
+      { endStream: true },
+    );
   });
   const { headers } = await ask(both.client);
   assert.deepEqual(Object.keys(headers), [':status', 'secret', 'date']);
@@ -76,14 +95,16 @@ test('informational headers come before the response, and trailers after the bod
   });
   const events = [];
   const request = both.client.request();
-  for (const name of ['headers', 'response', 'trailers']) request.on(name, (seen) => events.push(seen[':status'] ?? seen.sum));
+  for (const name of ['headers', 'response', 'trailers'])
+    request.on(name, (seen) => events.push(seen[':status'] ?? seen.sum));
   assert.equal(await text(request), 'body');
   assert.deepEqual(events, [103, 201, '7']);
 });
 
 test('a pushed stream arrives with its request, unless the client forbids it', async () => {
   const onStream = (stream) => {
-    if (stream.pushAllowed) stream.pushStream({ ':path': '/extra' }, (_error, pushed) => pushed.end('pushed'));
+    if (stream.pushAllowed)
+      stream.pushStream({ ':path': '/extra' }, (_error, pushed) => pushed.end('pushed'));
     stream.end(`${stream.pushAllowed}`);
   };
   await using both = await pair(onStream);
@@ -96,7 +117,11 @@ test('a pushed stream arrives with its request, unless the client forbids it', a
 test('a stream that nobody reads holds its writer back, and no other stream', async () => {
   let written = 0;
   await using both = await pair((stream, headers) => {
-    const pour = () => stream.write(Buffer.alloc(16384), (error) => error || stream.closed || (written++ < 1000 && pour()));
+    const pour = () =>
+      stream.write(
+        Buffer.alloc(16384),
+        (error) => error || stream.closed || (written++ < 1000 && pour()),
+      );
     if (headers[':path'] === '/flood') pour();
     else stream.end('ok');
   });
@@ -106,14 +131,22 @@ test('a stream that nobody reads holds its writer back, and no other stream', as
 });
 
 test('a reset reaches the other side with its code', async () => {
-  await using both = await pair((stream) => stream.on('error', () => {}).destroy(new Error('broken')));
-  await assert.rejects(ask(both.client), { code: 'ERR_HTTP2_STREAM_ERROR', message: /INTERNAL_ERROR/ });
+  await using both = await pair((stream) =>
+    stream.on('error', () => {}).destroy(new Error('broken')),
+  );
+  await assert.rejects(ask(both.client), {
+    code: 'ERR_HTTP2_STREAM_ERROR',
+    message: /INTERNAL_ERROR/,
+  });
   await using other = await pair((stream) => stream.respond());
   const aborter = new AbortController();
   const request = other.client.request({}, { signal: aborter.signal });
   const [[stream]] = await Promise.all([once(other.server, 'stream'), once(request, 'response')]);
   aborter.abort();
-  await Promise.all([assert.rejects(once(request, 'close'), { name: 'AbortError' }), closing(stream)]);
+  await Promise.all([
+    assert.rejects(once(request, 'close'), { name: 'AbortError' }),
+    closing(stream),
+  ]);
   assert.deepEqual([stream.aborted, stream.rstCode], [true, http2.constants.NGHTTP2_CANCEL]);
 });
 
@@ -150,7 +183,11 @@ test('a response is heard in the async context of its request', async () => {
   await using both = await pair((stream) => stream.end('x'));
   const storage = new AsyncLocalStorage();
   const heardIn = (store) =>
-    new Promise((resolve) => storage.run(store, () => both.client.request()).on('response', () => resolve(storage.getStore())));
+    new Promise((resolve) =>
+      storage
+        .run(store, () => both.client.request())
+        .on('response', () => resolve(storage.getStore())),
+    );
   assert.deepEqual(await Promise.all([1, 2, 3].map(heardIn)), [1, 2, 3]);
 });
 
@@ -162,10 +199,14 @@ test('a silent stream times out', async () => {
 test('channels and performance observers are told of each stream', async () => {
   const steps = [];
   for (const step of ['created', 'start', 'finish', 'close'])
-    diagnostics.subscribe(`http2.server.stream.${step}`, ({ stream }) => stream.id === 101 && steps.push(step));
+    diagnostics.subscribe(
+      `http2.server.stream.${step}`,
+      ({ stream }) => stream.id === 101 && steps.push(step),
+    );
   const entry = Promise.withResolvers();
   const observer = new PerformanceObserver((list) => {
-    for (const { detail } of list.getEntriesByName('Http2Stream')) if (detail.bytesRead === 5) entry.resolve(detail);
+    for (const { detail } of list.getEntriesByName('Http2Stream'))
+      if (detail.bytesRead === 5) entry.resolve(detail);
   });
   observer.observe({ type: 'http2' });
   await using both = await pair((stream) => stream.end('hello'));

@@ -10,7 +10,10 @@ async function listen(server) {
 }
 
 /** A server that calls `handler` for `event`, and a client of it. Both end with the scope. */
-async function pair(handler, { event = 'stream', server: serverOptions, client: clientOptions } = {}) {
+async function pair(
+  handler,
+  { event = 'stream', server: serverOptions, client: clientOptions } = {},
+) {
   const server = http2.createServer(serverOptions).on(event, handler);
   const port = await listen(server);
   const client = http2.connect(`http://127.0.0.1:${port}`, clientOptions);
@@ -27,7 +30,10 @@ async function pair(handler, { event = 'stream', server: serverOptions, client: 
 
 /** The whole answer: `{ headers, trailers, body, text }`. */
 async function ask(client, headers, payload) {
-  const request = client.request({ ...(payload === undefined ? {} : { ':method': 'POST' }), ...headers });
+  const request = client.request({
+    ...(payload === undefined ? {} : { ':method': 'POST' }),
+    ...headers,
+  });
   const answer = {};
   request.on('trailers', (trailers) => (answer.trailers = trailers));
   request.end(payload);
@@ -37,7 +43,8 @@ async function ask(client, headers, payload) {
   return answer;
 }
 
-const closing = (emitter) => new Promise((resolve) => emitter.on('error', () => {}).on('close', resolve));
+const closing = (emitter) =>
+  new Promise((resolve) => emitter.on('error', () => {}).on('close', resolve));
 
 function frame(type, flags, id, payload = []) {
   const head = Buffer.alloc(9);

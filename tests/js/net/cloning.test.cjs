@@ -10,7 +10,10 @@ test('a block list shares its rules with its clones, in any thread', async () =>
   const clone = structuredClone(list);
   const source = "require('node:worker_threads').workerData.addSubnet('10.0.0.0', 8)";
   await once(new Worker(source, { eval: true, workerData: list }), 'exit');
-  assert.deepEqual([list.check('10.1.2.3'), clone.check('10.1.2.3'), clone.check('11.0.0.0')], [true, true, false]);
+  assert.deepEqual(
+    [list.check('10.1.2.3'), clone.check('10.1.2.3'), clone.check('11.0.0.0')],
+    [true, true, false],
+  );
 });
 
 test('a socket address can be cloned', () => {

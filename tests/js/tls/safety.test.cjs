@@ -44,5 +44,8 @@ test('a wildcard does not reach across the dot of another script', () => {
   const certificate = { subjectaltname: 'DNS:*.site.test' };
   assert.equal(tls.checkServerIdentity('bücher.site.test', certificate), undefined);
   for (const dot of '。．｡')
-    assert.equal(tls.checkServerIdentity(`a${dot}b.site.test`, certificate)?.code, 'ERR_TLS_CERT_ALTNAME_INVALID');
+    assert.equal(
+      tls.checkServerIdentity(`a${dot}b.site.test`, certificate)?.code,
+      'ERR_TLS_CERT_ALTNAME_INVALID',
+    );
 });
