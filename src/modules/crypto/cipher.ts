@@ -151,8 +151,12 @@ defineLazyStream<Cipher>(Decipheriv, {
   },
 });
 
-export const createCipheriv = (...args: Arguments): Cipher => Cipheriv(...args);
-export const createDecipheriv = (...args: Arguments): Cipher => Decipheriv(...args);
+export function createCipheriv(...args: Arguments): Cipher {
+  return Cipheriv(...args);
+}
+export function createDecipheriv(...args: Arguments): Cipher {
+  return Decipheriv(...args);
+}
 export const getCiphers = (): string[] => [...new Set(binding.cipherNames())].sort();
 
 export function getCipherInfo(nameOrNid: unknown, options: unknown = {}): object | undefined {

@@ -145,8 +145,13 @@ ECDH.convertKey = function convertKey(
     : encode(binding.convertPoint(bytes, curve, pointForm(format)), outputEncoding);
 };
 
-export const createDiffieHellman = (sizeOrPrime: unknown, ...rest: unknown[]): Field =>
-  DiffieHellman(sizeOrPrime, ...rest);
-export const getDiffieHellman = (name: unknown): Field => DiffieHellmanGroup(name);
+export function createDiffieHellman(sizeOrPrime: unknown, ...rest: unknown[]): Field {
+  return DiffieHellman(sizeOrPrime, ...rest);
+}
+export function getDiffieHellman(name: unknown): Field {
+  return DiffieHellmanGroup(name);
+}
 export const createDiffieHellmanGroup = getDiffieHellman;
-export const createECDH = (curve: unknown): Elliptic => ECDH(curve);
+export function createECDH(curve: unknown): Elliptic {
+  return ECDH(curve);
+}

@@ -17,10 +17,12 @@ function loadHashes(): typeof import('./hash') {
 const crypto = {
   ...random,
   hash,
-  createHash: (algorithm: unknown, options?: unknown) =>
-    new (loadHashes().Hash)(algorithm, options),
-  createHmac: (algorithm: unknown, key: unknown, options?: unknown) =>
-    new (loadHashes().Hmac)(algorithm, key, options),
+  createHash: function (algorithm: unknown, options?: unknown) {
+    return new (loadHashes().Hash)(algorithm, options);
+  },
+  createHmac: function (algorithm: unknown, key: unknown, options?: unknown) {
+    return new (loadHashes().Hmac)(algorithm, key, options);
+  },
   getHashes: () =>
     [...new Map(hashNames().map((name) => [name.toLowerCase(), name])).values()].sort(),
   getFips: () => require('#crypto/constants').fipsMode(),

@@ -233,9 +233,13 @@ export function keyFrom(value: unknown, purpose: Purpose, name = 'key'): Handle 
   );
 }
 
-export const createSecretKey = (key: unknown, encoding?: unknown): KeyObject =>
-  secretKey(bytesOf(key, 'key', encoding));
-export const createPublicKey = (key: unknown): KeyObject => publicKey(keyFrom(key, 'createPublic'));
-export const createPrivateKey = (key: unknown): KeyObject =>
-  privateKey(keyFrom(key, 'createPrivate'));
+export function createSecretKey(key: unknown, encoding?: unknown): KeyObject {
+  return secretKey(bytesOf(key, 'key', encoding));
+}
+export function createPublicKey(key: unknown): KeyObject {
+  return publicKey(keyFrom(key, 'createPublic'));
+}
+export function createPrivateKey(key: unknown): KeyObject {
+  return privateKey(keyFrom(key, 'createPrivate'));
+}
 export const getCurves = (): string[] => binding.curveNames().sort();

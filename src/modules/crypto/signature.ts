@@ -147,7 +147,9 @@ Verify.prototype.verify = function verify(
   return binding.verifySync(scheme, finish(this), claimed);
 };
 
-export const createSign = (algorithm: unknown, options?: unknown): Signer =>
-  Sign(algorithm, options);
-export const createVerify = (algorithm: unknown, options?: unknown): Signer =>
-  Verify(algorithm, options);
+export function createSign(algorithm: unknown, options?: unknown): Signer {
+  return Sign(algorithm, options);
+}
+export function createVerify(algorithm: unknown, options?: unknown): Signer {
+  return Verify(algorithm, options);
+}

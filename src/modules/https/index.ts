@@ -14,8 +14,9 @@ function request(...args: unknown[]): ClientRequest {
 }
 
 const https = {
-  createServer: (options?: unknown, listener?: unknown) =>
-    new (require('#https/server').Server)(options, listener),
+  createServer: function (options?: unknown, listener?: unknown) {
+    return new (require('#https/server').Server)(options, listener);
+  },
   request,
   get: (...args: unknown[]): ClientRequest => request(...args).end(),
 };

@@ -2,6 +2,7 @@
 import * as binding from '#binding/process';
 import { EventEmitter, type EventName } from '#events/emitter';
 import { checkArray } from '#internal/arguments';
+import { callableClass } from '#internal/callable_class';
 import { outOfRange } from '#internal/errors';
 import { defineLazyExports } from '#internal/lazy';
 import { nextTick, runTicks } from '#internal/ticks';
@@ -97,8 +98,13 @@ const members = {
     require('#napi/load').dlopen(module, filename, flags),
 };
 
-// Node's `process` is an instance of a constructor with this name.
-const Constructor = { process: class extends EventEmitter {} }.process;
+// Node's `process` is an instance of a constructor with this name, which Jest calls on a copy.
+const Constructor = callableClass(
+  function process(this: EventEmitter) {
+    EventEmitter.call(this);
+  },
+  class extends EventEmitter {},
+);
 export const process = Object.assign(new Constructor(), members) as Process;
 
 /** Where the three standard streams come from. A worker has its own. */

@@ -12,7 +12,9 @@ const tls = Object.assign(replaceable, {
   TLSSocket,
   connect,
   convertALPNProtocols,
-  createServer: (options?: unknown, listener?: unknown) => new Server(options, listener),
+  createServer: function (options?: unknown, listener?: unknown) {
+    return new Server(options, listener);
+  },
   getCACertificates,
   getCertificateCompressionAlgorithms: (): string[] => [],
   getCiphers: () =>

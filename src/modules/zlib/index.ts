@@ -48,7 +48,9 @@ function formsOf(name: string, mode: number) {
   const verb = name[0].toLowerCase() + name.slice(1);
   return {
     [name]: Class,
-    [`create${name}`]: (options?: Options) => new Class(options),
+    [`create${name}`]: function (options?: Options) {
+      return new Class(options);
+    },
     [`${verb}Sync`](data: unknown, options?: Options) {
       const plan = planFor(mode, options);
       const input = toInput(data);

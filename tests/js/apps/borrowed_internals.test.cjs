@@ -170,3 +170,22 @@ test('built-in modules keep their own Promise and Date (Bluebird, fake timers)',
   ]);
   assert.equal(stdout, 'true true\n', stderr);
 });
+
+test("process's constructors can be called on a copy (Jest)", () => {
+  const copy = Object.create(Object.getPrototypeOf(process));
+  for (let at = process; Object.getPrototypeOf(at); ) {
+    at = Object.getPrototypeOf(at);
+    at.constructor.call(copy);
+  }
+  assert.deepEqual(copy.eventNames(), []);
+});
+
+test('a factory can be called with `new`, as many programs do', () => {
+  const [crypto, zlib] = [require('node:crypto'), require('node:zlib')];
+  assert.ok(new crypto.createHash('md5') instanceof crypto.Hash);
+  assert.ok(new crypto.createSign('sha256') instanceof crypto.Sign);
+  assert.ok(new zlib.createGzip() instanceof zlib.Gzip);
+  for (const module of [http, https, net, tls]) {
+    assert.ok(new module.createServer({}) instanceof module.Server);
+  }
+});
