@@ -4,6 +4,7 @@
 // load: {"name": "node:http, a POST of 10 MB", "bodyBytes": 10000000, "connections": 4}
 // load: {"name": "node:http, a body in three writes", "path": "/pieces"}
 // load: {"name": "node:http, a new connection for each request", "headers": {"Connection": "close"}}
+// load: {"name": "node:http, 10,000 connections", "connections": 10000}
 'use strict';
 const http = require('node:http');
 
