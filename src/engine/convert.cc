@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "engine/ballast.h"
+
 namespace spindle::js {
 namespace {
 
@@ -105,6 +107,7 @@ bool Convert<Bytes>::read(Realm& /*realm*/, Value value, Bytes& out) {
 Value Convert<Bytes>::write(Realm& realm, Bytes bytes) {
   const size_t size = bytes.size();
   if (size == 0) return make_buffer(realm, v8::ArrayBuffer::New(realm.isolate(), 0));
+  add_ballast(realm.isolate(), size);
   const auto free_memory = [](void* data, size_t /*size*/, void* /*hint*/) { std::free(data); };
   auto store = v8::ArrayBuffer::NewBackingStore(bytes.release(), size, free_memory, nullptr);
   return make_buffer(realm, v8::ArrayBuffer::New(realm.isolate(), std::move(store)));

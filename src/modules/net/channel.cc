@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "engine/ballast.h"
 #include "io/descriptor.h"
 
 namespace spindle::net {
@@ -11,9 +12,6 @@ constexpr Export kOnEvent{"#net/handle", "onEvent"};
 
 // The most that V8 keeps inside a typed array, with no ArrayBuffer to allocate and sweep.
 constexpr size_t kTraySize = 64;
-
-constexpr size_t kBallastedSize = 16 * 1024;
-constexpr size_t kBytesPerBallastSlot = 32;
 
 struct Tray {
   explicit Tray(Realm& realm)
@@ -32,11 +30,7 @@ js::Value hand_over(Realm& realm, ByteView bytes) {
     std::ranges::copy(bytes, static_cast<uint8_t*>(realm.state<Tray>().store->Data()));
     return v8::Integer::New(realm.isolate(), static_cast<int>(bytes.size()));
   }
-  // A buffer takes little room in the young generation, so a flood of them would fill memory and
-  // force full collections before any cheap one came. This garbage brings the cheap ones on.
-  if (bytes.size() >= kBallastedSize) {
-    v8::Array::New(realm.isolate(), static_cast<int>(bytes.size() / kBytesPerBallastSlot));
-  }
+  add_ballast(realm.isolate(), bytes.size());
   const auto memory = v8::ArrayBuffer::New(realm.isolate(), bytes.size(),
                                            v8::BackingStoreInitializationMode::kUninitialized);
   std::memcpy(memory->Data(), bytes.data(), bytes.size());
