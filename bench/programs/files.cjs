@@ -45,6 +45,9 @@ measure('fs.promises.stat', async (count) => {
 measure('path.join', (count) => {
   for (let i = 0; i < count; i++) path.join('/srv/app/public', '../assets', `image-${i & 255}.png`);
 });
+measure('path.join, with nothing to tidy', (count) => {
+  for (let i = 0; i < count; i++) path.join('/srv/app/public', 'assets', `image-${i & 255}.png`);
+});
 measure('path.resolve', (count) => {
   for (let i = 0; i < count; i++) path.resolve('/srv/app', `lib/route-${i & 255}.js`);
 });

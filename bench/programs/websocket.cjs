@@ -7,7 +7,9 @@ const CLIENTS = 16;
 
 const echo = (Socket, message) => async (count) => {
   const server = new WebSocketServer({ port: 0, host: '127.0.0.1' });
-  server.on('connection', (peer) => peer.on('message', (data, binary) => peer.send(data, { binary })));
+  server.on('connection', (peer) =>
+    peer.on('message', (data, binary) => peer.send(data, { binary })),
+  );
   await once(server, 'listening');
   let left = count;
   const client = () =>

@@ -1,6 +1,7 @@
 #include "base/utf8_vector.h"
 
 #include <bit>
+#include <utility>
 
 #ifdef __x86_64__
 #include <immintrin.h>
@@ -88,6 +89,17 @@ VECTORISED void encode_blocks(const Unit*& in, const Unit* end, uint8_t*& out,
   out = to;
 }
 
+VECTORISED size_t measure_blocks(const uint16_t*& in, const uint16_t* end) {
+  const uint16_t* at = in;
+  size_t extra = 0;
+  for (; end - at >= 32; at += 32) {
+    const auto units = as<Words>(_mm512_loadu_si512(at));
+    if (within(units, 0xd800, 0xdfff) != 0) break;
+    extra += std::popcount(within(units, 0x80, 0xffff) << 32 | within(units, 0x800, 0xffff));
+  }
+  return extra + (at - std::exchange(in, at));
+}
+
 bool is_supported() {
   static const bool kHasVbmi2 = __builtin_cpu_supports("avx512vbmi2");
   return kHasVbmi2;
@@ -104,7 +116,13 @@ void encode_utf8_blocks(const Unit*& in, const Unit* end, uint8_t*& out, const u
   if (is_supported()) encode_blocks(in, end, out, limit);
 }
 
+size_t measure_utf8_blocks(const uint16_t*& in, const uint16_t* end) {
+  return is_supported() ? measure_blocks(in, end) : 0;
+}
+
 #else
+
+size_t measure_utf8_blocks(const uint16_t*&, const uint16_t*) { return 0; }
 
 void decode_utf8_blocks(const uint8_t*&, const uint8_t*, uint16_t*&) {}
 

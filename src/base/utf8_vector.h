@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 // Block conversions for processors with AVX-512 VBMI2; on others they do nothing. Each advances its
@@ -13,5 +14,8 @@ void decode_utf8_blocks(const uint8_t*& in, const uint8_t* end, uint16_t*& out);
 // A unit is a Latin-1 byte or a UTF-16 unit.
 template <class Unit>
 void encode_utf8_blocks(const Unit*& in, const Unit* end, uint8_t*& out, const uint8_t* limit);
+
+// Returns the bytes that the units passed over take.
+size_t measure_utf8_blocks(const uint16_t*& in, const uint16_t* end);
 
 }  // namespace spindle

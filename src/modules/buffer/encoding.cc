@@ -4,6 +4,7 @@
 
 #include "base/radix_text.h"
 #include "base/utf8.h"
+#include "base/utf8_vector.h"
 
 namespace spindle {
 namespace {
@@ -96,6 +97,22 @@ size_t base64_byte_length(Realm& realm, v8::Local<v8::String> text) {
   return length * 3 / 4;
 }
 
+// V8 takes two passes over a two-byte string. Where one pass of ours gets through, that will do.
+size_t utf8_length(Realm& realm, v8::Local<v8::String> text) {
+  constexpr int kShortest = 256;
+  if (text->Length() >= kShortest && !text->IsOneByte()) {
+    const v8::String::ValueView view(realm.isolate(), text);
+    if (!view.is_one_byte()) {
+      const uint16_t* at = view.data16();
+      const uint16_t* const end = at + view.length();
+      const size_t size = measure_utf8_blocks(at, end);
+      std::array<uint8_t, 3 * kShortest> rest;
+      if (end - at < kShortest) return size + utf16_to_utf8({at, end}, rest);
+    }
+  }
+  return text->Utf8LengthV2(realm.isolate());
+}
+
 }  // namespace
 
 size_t byte_length(Realm& realm, v8::Local<v8::String> text, Encoding encoding) {
@@ -111,7 +128,7 @@ size_t byte_length(Realm& realm, v8::Local<v8::String> text, Encoding encoding) 
     case Encoding::kBase64Url:
       return base64_byte_length(realm, text);
     default:
-      return text->Utf8LengthV2(realm.isolate());
+      return utf8_length(realm, text);
   }
 }
 

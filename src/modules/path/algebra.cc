@@ -34,7 +34,8 @@ size_t reserved_prefix(View path) {
 }  // namespace
 
 size_t PathAlgebra::skip(View path, size_t at, bool separators) const {
-  while (at < path.size() && is_separator(path[at]) == separators) ++at;
+  const char16_t other = separator();
+  while (at < path.size() && (path[at] == u'/' || path[at] == other) == separators) ++at;
   return at;
 }
 

@@ -17,6 +17,13 @@ const DOT = 46;
 const WINDOWS_ROOT = /^(?:[\\/]{2}[^\\/]+[\\/]+[^\\/]+[\\/]?|[a-zA-Z]:[\\/]?|[\\/])?/;
 const DRIVE = /^[a-zA-Z]:/;
 
+// Most paths are normal already.
+function normalizePosix(path: string): string {
+  const mayChange =
+    path === '' || path.charCodeAt(0) === DOT || path.includes('/.') || path.includes('//');
+  return mayChange ? binding.normalize(false, path) : path;
+}
+
 function createStyle(windows: boolean) {
   const sep = windows ? '\\' : '/';
   const isSeparator = (code: number) => code === SLASH || (windows && code === BACKSLASH);
@@ -54,7 +61,7 @@ function createStyle(windows: boolean) {
       if (typeof path !== 'string') checkString(path, `paths[${index}]`);
       if (windows || path === '') continue;
       joined = joined === '' ? path : `${path}/${joined}`;
-      if (path.charCodeAt(0) === SLASH) return withoutFinalSlash(binding.normalize(false, joined));
+      if (path.charCodeAt(0) === SLASH) return withoutFinalSlash(normalizePosix(joined));
     }
     return binding.resolve(windows, [process.cwd(), ...(windows ? paths : [joined])]);
   }
@@ -71,7 +78,7 @@ function createStyle(windows: boolean) {
     resolve,
     normalize(path: string): string {
       checkString(path, 'path');
-      return binding.normalize(windows, path);
+      return windows ? binding.normalize(true, path) : normalizePosix(path);
     },
     isAbsolute(path: string): boolean {
       checkString(path, 'path');
@@ -83,7 +90,7 @@ function createStyle(windows: boolean) {
         checkString(path, 'path');
         if (path !== '') joined = joined === '' ? path : `${joined}/${path}`;
       }
-      return windows ? binding.join(true, paths) : binding.normalize(false, joined);
+      return windows ? binding.join(true, paths) : normalizePosix(joined);
     },
     relative(from: string, to: string): string {
       checkString(from, 'from');

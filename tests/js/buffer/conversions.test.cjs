@@ -119,3 +119,14 @@ test('the memory that small Buffers share cannot be taken away', () => {
 test('transcode marks what the target lacks', () => {
   assert.equal(transcode(Buffer.from('é€'), 'utf8', 'latin1').toString('hex'), 'e93f');
 });
+
+test('byteLength counts long two-byte strings as the standard does', () => {
+  const pieces = ['a', '\x7f', '\x80', '\u07ff', '\u0800', '\uffff', '😀', '\ud83d', '\ude00'];
+  for (let round = 0; round < 300; round++) {
+    const usual = Array.from({ length: 200 + below(400) }, () => pieces[below(6)]);
+    if (below(2) === 0) usual[below(usual.length)] = pieces[6 + below(3)];
+    const text = usual.join('');
+    const expected = encodeURIComponent(text.toWellFormed()).replace(/%../g, 'x').length;
+    assert.equal(Buffer.byteLength(text), expected);
+  }
+});
