@@ -17,17 +17,31 @@ const ownBuiltins: Plugin = {
   },
 };
 
-// node-inspect-extracted guesses at what only the engine knows. It is a webpack bundle, so filling
-// its module cache in advance puts util/inspect_host.ts in the place of those guesses.
+/** Each text of node-inspect-extracted's webpack bundle, and what takes its place. */
+const INSPECT_EDITS = {
+  // It guesses at what only the engine knows. Filling its module cache in advance puts
+  // util/inspect_host.ts in the place of those guesses. It gets a copy, so that a load which
+  // overflows the stack leaves nothing half made for the next.
+  'const e={};return function n(r)':
+    "const e={...require('#util/inspect_host').moduleCache};return function n(r)",
+  // It takes every symbol on a built-in prototype for a well-known one, but a script may add others.
+  'ownKeys:o}=Reflect':
+    '}=Reflect,o=(of)=>Reflect.ownKeys(of).filter((key)=>typeof key=="string"||key.description?.startsWith("Symbol."))',
+  // This fallback is not needed, and throws if a script has frozen `String.prototype`.
+  'e.StringPrototypeReplaceAll=e.StringPrototypeReplaceAll||e._stringPrototypeReplaceAll,': '',
+};
+
 const inspectHost: Plugin = {
   name: 'inspect-host',
   setup(build) {
     build.onLoad({ filter: /node-inspect-extracted\/dist\/inspect\.js$/ }, ({ path }) => {
-      const parts = readFileSync(path, 'utf8').split('const e={};return function n(r)');
-      if (parts.length !== 2) throw new Error(`${path}: its module cache was not found`);
-      // A copy, so that a load which overflows the stack leaves nothing half made for the next.
-      const filled = "const e={...require('#util/inspect_host').moduleCache};return function n(r)";
-      return { contents: parts.join(filled) };
+      let contents = readFileSync(path, 'utf8');
+      for (const [old, edited] of Object.entries(INSPECT_EDITS)) {
+        const parts = contents.split(old);
+        if (parts.length !== 2) throw new Error(`${path}: ${old} was not found once`);
+        contents = parts.join(edited);
+      }
+      return { contents };
     });
   },
 };

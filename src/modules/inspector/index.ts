@@ -26,7 +26,8 @@ class Session extends EventEmitter {
 
   post(method: unknown, ...rest: unknown[]): void {
     checkString(method, 'method');
-    if (!this.#isConnected) throw plainError('ERR_INSPECTOR_NOT_CONNECTED', 'Session is not connected');
+    if (!this.#isConnected)
+      throw plainError('ERR_INSPECTOR_NOT_CONNECTED', 'Session is not connected');
     const callback = rest.find((argument) => typeof argument === 'function');
     const error = plainError('ERR_INSPECTOR_COMMAND', `spindle has no inspector to run ${method}`);
     if (callback) nextTick(callback as AnyFunction, error);

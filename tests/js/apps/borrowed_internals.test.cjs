@@ -189,3 +189,9 @@ test('a factory can be called with `new`, as many programs do', () => {
     assert.ok(new module.createServer({}) instanceof module.Server);
   }
 });
+
+test('printing works after built-in prototypes have been extended or frozen', () => {
+  const source =
+    "Array.prototype[Symbol('own')] = Object.prototype[Symbol()] = 1; Object.freeze(String.prototype); console.log([{}])";
+  assert.equal(runSelf(['-e', source]).stdout, '[ {} ]\n');
+});
