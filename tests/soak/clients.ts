@@ -16,6 +16,9 @@ export class Ledger {
   readonly problems: string[] = [];
   /** The local ports of the connections that the latest killed instance held. */
   doomed = new Set<number>();
+  /** How many more had been handed to it, whose ports cannot be known. */
+  doomedUnseen = 0;
+  latestEvent = 'the start';
 
   answered(what: string, sent: Buffer, answer: string): void {
     if (answer === digest(sent)) this.right++;
@@ -23,13 +26,13 @@ export class Ledger {
   }
 
   failed(what: string, port: number, cause: unknown): void {
-    if (this.doomed.delete(port)) this.lostToKills++;
+    if (this.doomed.delete(port) || this.doomedUnseen-- > 0) this.lostToKills++;
     else this.complain(`${what} failed on port ${port}: ${cause}`);
   }
 
   complain(problem: string): void {
     this.problems.push(problem);
-    console.error(`${new Date().toISOString()} ${problem}`);
+    console.error(`${new Date().toISOString()} ${problem} (after ${this.latestEvent})`);
   }
 }
 

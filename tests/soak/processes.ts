@@ -25,11 +25,21 @@ export const isStopped = (pid: number): boolean =>
 export function peerPorts(pid: number): Set<number> {
   const folder = `/proc/${pid}/fd`;
   const held = new Set(fs.readdirSync(folder).map((fd) => fs.readlinkSync(`${folder}/${fd}`)));
-  const rows = fs.readFileSync('/proc/net/tcp', 'utf8').split('\n');
+  // One reading can skip rows, when other sockets close meanwhile.
+  const rows = [1, 2, 3].flatMap(() => fs.readFileSync('/proc/net/tcp', 'utf8').split('\n'));
   return new Set(
     rows
       .map((row) => row.trim().split(/\s+/))
       .filter((columns) => held.has(`socket:[${columns[9]}]`))
       .map((columns) => Number.parseInt(columns[2]?.slice(-4) ?? '', 16)),
   );
+}
+
+/** How many descriptors have been sent to a stopped process, and wait in its Unix sockets. */
+export function descriptorsAwaiting(pid: number): number {
+  const folder = `/proc/${pid}/fdinfo`;
+  return fs
+    .readdirSync(folder)
+    .map((fd) => /^scm_fds: (\d+)/m.exec(fs.readFileSync(`${folder}/${fd}`, 'utf8'))?.[1] ?? 0)
+    .reduce((sum: number, count) => sum + Number(count), 0);
 }
