@@ -1,4 +1,5 @@
-// Prints what this runtime makes of each input of a corpus, through the public API.
+// Prints what this runtime makes of each input of a corpus, through the public API. An input that
+// cannot be compared gives undefined.
 //
 //   RUNTIME tests/fuzz/replay.ts TARGET BUILD/fuzz/TARGET
 import { once } from 'node:events';

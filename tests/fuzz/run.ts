@@ -43,7 +43,8 @@ function compare(name: string, stem: string): boolean {
     .filter((_, index) => expected[index] !== actual[index])
     .sort((one, other) => one.length - other.length);
   fs.writeFileSync(`${stem}.differences`, differences.join('\n'));
-  console.log(`${name}: ${differences.length} of ${expected.length - 1} inputs differ from Node`);
+  const compared = expected.filter((line) => line && !line.endsWith('-> undefined')).length;
+  console.log(`${name}: ${differences.length} of ${compared} comparable inputs differ from Node`);
   for (const difference of differences.slice(0, 5)) console.log(difference);
   return differences.length === 0;
 }

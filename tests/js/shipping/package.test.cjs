@@ -52,6 +52,10 @@ test('it has the licences of its libraries and of the npm packages inside it', (
   }
 });
 
+test('it declares the types of spindle:pool', () => {
+  assert.match(read('share/spindle/types/pool.d.ts'), /declare module 'spindle:pool'/);
+});
+
 test('the man page and the completions know the commands and their flags', () => {
   assert.match(read('share/man/man1/spindle.1'), /SPINDLE SERVE.*\\-\\-kill\\-timeout MS/s);
   const complete = (...words) => {
