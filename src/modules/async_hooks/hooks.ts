@@ -1,8 +1,9 @@
 // `createHook`. Nothing is tracked until a hook is enabled; from then on promises are followed, and
 // each callback is wrapped as it is handed to a tick, a timer or a native call.
 import { wrapCallbacks } from '#binding/profiling';
+import { checkBoolean } from '#internal/arguments';
 import { tracking } from '#internal/async_frame';
-import { typeError } from '#internal/errors';
+import { invalidArgValue, typeError } from '#internal/errors';
 import { promiseHooks } from '#v8/promise_hooks';
 import {
   destroy,
@@ -67,12 +68,14 @@ const followPromises = () =>
     },
   });
 
+const tracksPromises = (hook: Hook): boolean => hook.trackPromises !== false;
+
 function setHooks(hooks: Hook[]): void {
   scope.hooks = hooks;
   const isOn = hooks.length > 0 || scope.isAskedFor;
   tracking.wrap = isOn ? wrap : undefined;
   wrapCallbacks(isOn ? (callback: AnyFunction) => wrap('CALLBACK', callback) : undefined);
-  if (hooks.length > 0) stopPromiseHooks ??= followPromises();
+  if (hooks.some(tracksPromises)) stopPromiseHooks ??= followPromises();
   // Not at once: a promise whose reaction is running must still be seen to its end.
   else if (stopPromiseHooks) require('#internal/ticks').nextTick(stopIfUnused);
 }
@@ -83,7 +86,7 @@ export function identifyCallbacks(): void {
 }
 
 function stopIfUnused(): void {
-  if (scope.hooks.length > 0) return;
+  if (scope.hooks.some(tracksPromises)) return;
   stopPromiseHooks?.();
   stopPromiseHooks = undefined;
 }
@@ -99,6 +102,16 @@ class AsyncHook {
         throw typeError('ERR_ASYNC_CALLBACK', `hook.${name} must be a function`);
       this.#hook[name] = callback.bind(this);
     }
+    const { trackPromises = true } = callbacks;
+    checkBoolean(trackPromises, 'trackPromises');
+    if (!trackPromises && this.#hook.promiseResolve) {
+      throw invalidArgValue(
+        'trackPromises',
+        false,
+        'must not be false when promiseResolve is enabled',
+      );
+    }
+    this.#hook.trackPromises = trackPromises;
   }
 
   enable(): this {

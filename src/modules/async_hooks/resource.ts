@@ -1,6 +1,6 @@
 import { checkFunction, checkString } from '#internal/arguments';
 import { type AsyncFrame, currentFrame, setFrame } from '#internal/async_frame';
-import { rangeError } from '#internal/errors';
+import { rangeError, typeError } from '#internal/errors';
 import { destroy, destroyWhenCollected, type Identity, identify, runAs, scope } from './scope';
 
 const kFrame = Symbol('frame');
@@ -22,6 +22,8 @@ export class AsyncResource {
     if (!Number.isSafeInteger(trigger) || trigger < -1) {
       throw rangeError('ERR_INVALID_ASYNC_ID', `Invalid triggerAsyncId value: ${trigger}`);
     }
+    if (type === '' && scope.hooks.some((hook) => hook.init))
+      throw typeError('ERR_ASYNC_TYPE', 'Invalid name for async "type": ');
     this[kFrame] = currentFrame();
     this[kIdentity] = identify(type, this, trigger);
     if (scope.hooks.length > 0 && !(options as AsyncResourceOptions)?.requireManualDestroy)

@@ -7,7 +7,7 @@ export interface Identity {
 }
 
 export type HookName = 'init' | 'before' | 'after' | 'destroy' | 'promiseResolve';
-export type Hook = Partial<Record<HookName, AnyFunction>>;
+export type Hook = Partial<Record<HookName, AnyFunction>> & { trackPromises?: boolean };
 
 export const scope = {
   current: { id: 1, trigger: 0, resource: {} } as Identity,

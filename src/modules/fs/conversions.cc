@@ -29,12 +29,17 @@ struct OwnedDescriptors : Pinned {
     for (const int fd : numbers) ::close(fd);
   }
   std::unordered_set<int> numbers;
+  bool takes_bare_ones = true;
 };
 
 }  // namespace
 
 void own_descriptor(Realm& realm, int fd) {
   if (!realm.is_main()) realm.state<OwnedDescriptors>().numbers.insert(fd);
+}
+
+void leave_descriptors_open(Realm& realm) {
+  realm.state<OwnedDescriptors>().takes_bare_ones = false;
 }
 
 void disown_descriptor(Realm& realm, int fd) {
@@ -53,7 +58,7 @@ Value Convert<files::Name>::write(Realm& realm, const files::Name& name) {
 }
 
 Value Convert<files::Opened>::write(Realm& realm, files::Opened opened) {
-  own_descriptor(realm, opened.fd.get());
+  if (realm.state<OwnedDescriptors>().takes_bare_ones) own_descriptor(realm, opened.fd.get());
   return to_js(realm, opened.fd.release());
 }
 

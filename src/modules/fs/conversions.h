@@ -10,6 +10,8 @@ namespace spindle {
 // The descriptors that a worker's script has opened, which are closed when the worker ends.
 void disown_descriptor(Realm& realm, int fd);
 void own_descriptor(Realm& realm, int fd);
+// From now on only those given to `own_descriptor` are closed.
+void leave_descriptors_open(Realm& realm);
 
 // Where the latest status is left for stats.ts: 18 doubles, then the same as 64-bit integers.
 v8::Local<v8::ArrayBuffer> status_memory(Realm& realm);

@@ -37,6 +37,7 @@ export class FileHandle extends EventEmitter {
   constructor(fd: number) {
     super();
     this.#fd = fd;
+    ownDescriptor(fd);
     leaks.register(this, { fd, report: reportLeak }, this);
     // Node lets `close` be passed around without its receiver.
     this.close = this.close.bind(this);
@@ -220,6 +221,5 @@ export class FileHandle extends EventEmitter {
 }
 
 export function adopt(fd: number): FileHandle {
-  ownDescriptor(fd);
   return new FileHandle(fd);
 }

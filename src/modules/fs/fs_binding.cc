@@ -127,6 +127,7 @@ constexpr js::Member kMembers[] = {
     js::blocking<&read_all>("readAllSync"),
     js::function<&read_all_later>("readAll"),
     js::function<&status_memory>("statusMemory"),
+    js::function<&leave_descriptors_open>("leaveDescriptorsOpen"),
     js::function<&own_descriptor>("ownDescriptor"),
     js::function<&disown_descriptor>("disownDescriptor"),
 };

@@ -2,6 +2,8 @@
 import { runSync } from './call';
 import { close } from './operations';
 
+export { leaveDescriptorsOpen } from '#binding/fs';
+
 interface Leak {
   fd: number;
   report(): void;

@@ -31,3 +31,8 @@ export const tracking: {
     | ((type: string, callback: AnyFunction, resource?: object, runsOnce?: boolean) => AnyFunction)
     | undefined;
 } = { wrap: undefined };
+
+/** Tells enabled hooks of a resource that has no callback of its own. */
+export function announce(type: string, resource: object): void {
+  tracking.wrap?.(type, () => {}, resource);
+}

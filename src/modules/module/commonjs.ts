@@ -109,6 +109,7 @@ const isWrapperChanged = (): boolean =>
 
 // By folder and request: most `require` calls ask for something that a neighbour has just loaded.
 const recentlyResolved = new Map<string, string>();
+const running = new Set<Module>();
 
 function resolveForLoad(request: string, parent: Parent, isMain: boolean): string {
   if (extensionPoints.hooks) return extensionPoints.hooks.resolveRequire(request, parent, isMain);
@@ -129,6 +130,7 @@ Module._load = function _load(request, parent, isMain = false) {
   const cached = Module._cache[filename];
   if (cached !== undefined) {
     if (parent?.children?.includes(cached) === false) parent.children.push(cached);
+    if (running.has(cached)) require('#module/cycles').watchUnfinished(cached);
     return cached.exports;
   }
   extensionPoints.hooks?.prepareRequire(filename);
@@ -142,11 +144,14 @@ Module._load = function _load(request, parent, isMain = false) {
   Module._cache[filename] = module;
   let hasLoaded = false;
   try {
+    running.add(module);
     module.load(filename);
     hasLoaded = true;
   } finally {
     // No `catch`: throwing again would move the place that an uncaught error reports.
     preparedSources.delete(filename);
+    running.delete(module);
+    extensionPoints.onLoadEnd?.(module);
     if (!hasLoaded) {
       delete Module._cache[filename];
       const index = parent?.children?.indexOf(module) ?? -1;

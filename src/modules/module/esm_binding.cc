@@ -6,7 +6,7 @@
 
 #include "engine/binding.h"
 #include "engine/source_excerpt.h"
-#include "modules/module/compile.h"
+#include "modules/module/code_cache.h"
 #include "modules/vm/contexts.h"
 
 namespace spindle {
@@ -85,7 +85,7 @@ v8::MaybeLocal<v8::Module> find_dependency(v8::Local<v8::Context> /*context*/, s
   const std::vector<uint32_t>& dependencies = records.of(referrer).dependencies;
   if (request < dependencies.size()) return records.module_at(dependencies[request]);
   js::throw_error(Realm::of(v8::Isolate::GetCurrent()),
-                  Error::plain("ERR_VM_MODULE_LINK_FAILURE", "A module's imports are not linked"));
+                  Error::plain("ERR_VM_MODULE_LINK_FAILURE", "module is not linked"));
   return {};
 }
 
@@ -94,16 +94,31 @@ ModuleHandle module_at(Realm& realm, uint32_t index) {
 }
 
 Result<uint32_t> compile(Realm& realm, v8::Local<v8::String> text, const SourceOrigin& origin,
-                         Callable fill_meta, js::Value sandbox) {
+                         Callable fill_meta, js::Value sandbox, const std::optional<Bytes>& cache) {
   const v8::Local<v8::Context> context = context_of_sandbox(realm, sandbox);
   const v8::Context::Scope in_context(context);
-  v8::ScriptCompiler::Source source(text, origin.for_v8(realm, true));
+  CachedSource source(realm, text, origin, cache, /*is_module=*/true);
   v8::TryCatch catcher(realm.isolate());
   ModuleHandle module;
-  if (!v8::ScriptCompiler::CompileModule(realm.isolate(), &source).ToLocal(&module)) {
+  if (!v8::ScriptCompiler::CompileModule(realm.isolate(), &source, source.options())
+           .ToLocal(&module)) {
     return rethrow_with_excerpt(realm, catcher);
   }
+  if (source.was_rejected()) {
+    return fail(
+        Error::plain("ERR_VM_MODULE_CACHED_DATA_REJECTED", "cachedData buffer was rejected"));
+  }
   return realm.state<Records>().add(module, context, fill_meta);
+}
+
+Result<Bytes> create_cache(Realm& realm, uint32_t index) {
+  const ModuleHandle module = module_at(realm, index);
+  if (!module->IsSourceTextModule() || module->GetStatus() >= v8::Module::kEvaluating) {
+    return fail(
+        Error::plain("ERR_VM_MODULE_CANNOT_CREATE_CACHED_DATA",
+                     "Cached data cannot be created for a module which has been evaluated"));
+  }
+  return take_cache(v8::ScriptCompiler::CreateCodeCache(module->GetUnboundModuleScript()));
 }
 
 // `names` must all differ.
@@ -165,8 +180,10 @@ Result<js::Typed<"Promise<void>">> evaluate(Realm& realm, uint32_t index) {
     return fail(Error::plain("ERR_VM_MODULE_STATUS",
                              "Module status must be one of linked, evaluated, or errored"));
   }
-  return js::Typed<"Promise<void>">{
-      module->Evaluate(context_at(realm, index)).FromMaybe(js::Value())};
+  const v8::Local<v8::Context> context = context_at(realm, index);
+  const js::Value done = module->Evaluate(context).FromMaybe(js::Value());
+  if (!done.IsEmpty()) run_own_microtasks(realm, context);
+  return js::Typed<"Promise<void>">{done};
 }
 
 int status(Realm& realm, uint32_t index) { return module_at(realm, index)->GetStatus(); }
@@ -207,6 +224,7 @@ std::vector<std::string> stalled_awaits(Realm& realm, uint32_t index) {
 
 constexpr js::Member kMembers[] = {
     js::function<&compile>("compile"),
+    js::function<&create_cache>("createCache"),
     js::function<&synthesize>("synthesize"),
     js::function<&set_export>("setExport"),
     js::function<&requests>("requests"),

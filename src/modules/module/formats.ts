@@ -72,6 +72,7 @@ export function conditionsFor(kind: 'require' | 'import'): string[] {
 
 /** What is switched on by use, so that a program that does not use it pays nothing. */
 export const extensionPoints: {
+  onLoadEnd?: (module: object) => void;
   onSource?: (source: string, name: string) => void;
   hooks?: Units['#module/hooks'];
   tracing?: Units['#module/tracing'];

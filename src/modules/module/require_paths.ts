@@ -2,6 +2,7 @@
 // call each other through it.
 import { getVariable } from '#binding/process';
 import * as resolver from '#binding/resolver';
+import { checkString } from '#internal/arguments';
 import { invalidArgValue } from '#internal/errors';
 import { flag } from '#internal/options';
 import { isBuiltin } from './builtins';
@@ -59,6 +60,7 @@ export function installResolution(Module: ModuleConstructor): void {
   };
 
   Module._nodeModulePaths = function _nodeModulePaths(from) {
+    checkString(from, 'paths[0]');
     return resolver.moduleFolders(from);
   };
 

@@ -121,11 +121,14 @@ std::shared_ptr<v8::BackingStore> borrow(Env& env, size_t size, Finalizer finali
   return store;
 }
 
+v8::MemorySpan<uint8_t> contents_of(v8::Local<v8::ArrayBufferView> view) {
+  if (!view->HasBuffer()) view->Buffer();  // Moves a small array off the heap, where it can move.
+  return view->GetContents({});
+}
+
 napi_status describe_view(napi_value value, void** data, napi_value* memory, size_t* offset) {
   const auto view = local<v8::ArrayBufferView>(value);
-  if (given(data)) *data = js::bytes_of(view).value_or(spindle::ByteSpan()).data();
-  // Some addons take a null pointer for a failure, even with a length of zero.
-  if (given(data) && *data == nullptr) *data = view->Buffer()->Data();
+  if (given(data)) *data = contents_of(view).data();
   if (given(memory)) *memory = handle(view->Buffer());
   return given(offset) ? give(offset, view->ByteOffset()) : napi_ok;
 }
@@ -291,7 +294,8 @@ napi_status node_api_create_buffer_from_arraybuffer(napi_env env, napi_value arr
 
 napi_status napi_get_buffer_info(napi_env env, napi_value value, void** data, size_t* length) {
   return answer(env, given(value) && local(value)->IsArrayBufferView(), [&] {
-    give(length, local<v8::ArrayBufferView>(value)->ByteLength());
-    return describe_view(value, data, nullptr, nullptr);
+    const v8::MemorySpan<uint8_t> contents = contents_of(local<v8::ArrayBufferView>(value));
+    give(data, contents.data());
+    return give(length, contents.size());
   });
 }

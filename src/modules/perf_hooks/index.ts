@@ -1,5 +1,5 @@
 import * as binding from '#binding/performance';
-import { Event, EventTarget } from '#event_target/index';
+import { defineEventHandler, Event, EventTarget } from '#event_target/index';
 import { illegalConstructor, missingArgs } from '#internal/errors';
 import { defineInterface, type InspectOptions, inspectAs, kInspect } from '#event_target/interface';
 import { defineLazyExports } from '#internal/lazy';
@@ -115,6 +115,7 @@ export class Performance extends EventTarget {
   }
 }
 defineInterface(Performance);
+defineEventHandler(Performance.prototype, 'resourcetimingbufferfull');
 for (const [key, value] of Object.entries({
   eventLoopUtilization,
   nodeTiming,

@@ -1,7 +1,7 @@
 import { observeCollections } from '#binding/performance';
 import { checkFunction, checkObject } from '#internal/arguments';
 import { illegalConstructor, invalidArgType, invalidArgValue, missingArgs } from '#internal/errors';
-import { defineInterface } from '#event_target/interface';
+import { defineInterface, type InspectOptions, inspectAs, kInspect } from '#event_target/interface';
 import { setImmediate } from '#timers/index';
 import { audience, isObserved } from './entries';
 import { MAKING, type PerformanceEntry, PerformanceNodeEntry, selectEntries } from './entry';
@@ -142,6 +142,17 @@ export class PerformanceObserver {
 
   takeRecords(): PerformanceEntry[] {
     return this.#subscription.entries.splice(0);
+  }
+
+  [kInspect](depth: number, options: InspectOptions): string {
+    const subscription = this.#subscription;
+    const fields = {
+      connected: subscriptions.has(subscription),
+      pending: due.has(subscription),
+      entryTypes: [...subscription.types],
+      buffer: subscription.entries,
+    };
+    return inspectAs('PerformanceObserver', fields, depth, options);
   }
 }
 defineInterface(PerformanceObserver);

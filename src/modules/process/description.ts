@@ -43,6 +43,12 @@ const V8_FLAGS = [
   '--max-semi-space-size',
   '--stack-trace-limit',
   '--expose-gc',
+  '--disallow-code-generation-from-strings',
+  '--interpreted-frames-native-stack',
+  '--jitless',
+  '--perf-basic-prof',
+  '--perf-basic-prof-only-functions',
+  '--perf-prof',
 ];
 const allowed = [...environmentFlags(), ...V8_FLAGS];
 

@@ -25,8 +25,8 @@ export function readEnvFile(path: unknown): object {
   return variables;
 }
 
-export function loadEnvFile(path: unknown = '.env'): void {
-  applyEnv(readEnvFile(path));
+export function loadEnvFile(path?: unknown): void {
+  applyEnv(readEnvFile(path ?? '.env'));
 }
 
 function callRefMethod(target: unknown, name: 'ref' | 'unref'): void {
@@ -50,6 +50,11 @@ export function setSourceMapsEnabled(enabled: unknown): void {
   });
 }
 
+const BOUND_TYPE_TESTS =
+  `isAnyArrayBuffer isArrayBuffer isArrayBufferView isAsyncFunction isDataView
+  isDate isExternal isMap isMapIterator isNativeError isPromise isRegExp isSet isSetIterator
+  isTypedArray isUint8Array`.split(/\s+/);
+
 /** The few internal bindings that old packages still ask for, made of public parts. */
 export function binding(name: string): object {
   const from = (id: string, key: string) => Reflect.get(loadBuiltin(id), key);
@@ -66,7 +71,7 @@ export function binding(name: string): object {
     case 'natives':
       return Object.fromEntries(builtinModules.map((id) => [id, '']));
     case 'util':
-      return { ...loadBuiltin('util/types') };
+      return Object.fromEntries(BOUND_TYPE_TESTS.map((test) => [test, from('util/types', test)]));
     case 'uv':
       return {
         ...Object.fromEntries(errnoTable().map(([errno, code]) => [`UV_${code}`, errno])),

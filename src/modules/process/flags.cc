@@ -47,6 +47,8 @@ constexpr Flag kFlags[] = {
     {"--help", "", "Print this text", "-h", true},
 
     {"--disable-proto", "MODE"},
+    {"--experimental-specifier-resolution", "MODE"},  // Node ignores it too.
+    {"--heapsnapshot-signal", "SIGNAL"},
     {"--experimental-loader", "MODULE", "", "--loader"},
     {"--network-family-autoselection-attempt-timeout", "MS"},
     {"--redirect-warnings", "FILE"},
@@ -79,13 +81,21 @@ constexpr Flag kFlags[] = {
     {"--zero-fill-buffers"},
 
     // These ask for what spindle always does.
+    {"--async-context-frame"},
+    {"--disable-sigusr1"},
+    {"--experimental-abortcontroller"},
     {"--experimental-fetch"},
+    {"--experimental-global-webcrypto"},
     {"--experimental-import-meta-resolve"},
     {"--experimental-json-modules"},
     {"--experimental-modules"},
     {"--experimental-top-level-await"},
     {"--experimental-websocket"},
     {"--experimental-worker"},
+    {"--napi-modules"},
+    {"--no-experimental-sqlite"},
+    {"--no-experimental-webstorage", "", "", "--no-webstorage"},
+    {"--no-force-async-hooks-checks"},
     {"--use-openssl-ca"},
     {"--use-system-ca"},
 };

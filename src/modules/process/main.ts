@@ -50,6 +50,9 @@ export function start(): void {
   const script = process.argv[1];
   const isFile = !flag('--eval') && script !== undefined && script !== '-';
   if (isFile) process.argv[1] = absolutePath(script);
+  const snapshotSignal = option('--heapsnapshot-signal');
+  if (snapshotSignal)
+    process.on(snapshotSignal, () => require('#v8/index').default.writeHeapSnapshot());
   joinParent();
   if (getVariable('SPINDLE_SUPERVISOR_FD') !== undefined)
     require('#supervised/sockets').joinSupervisor();

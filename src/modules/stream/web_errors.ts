@@ -19,13 +19,29 @@ const CODES: Array<[message: RegExp, code: string]> = [
   ],
 ];
 
+// Node's words for the states that programs run into, and so look for in messages and logs.
+const WORDING: Array<[message: RegExp, nodes: string]> = [
+  [/exclusive reading|already has a reader/, 'ReadableStream is locked'],
+  [/exclusive writing|already has a writer/, 'WritableStream is locked'],
+  [/on a locked ReadableStream/, 'The ReadableStream is locked'],
+  [/on a locked WritableStream/, 'The WritableStream is locked'],
+  [/^The stream is not in a state that permits/, 'Controller is already closed'],
+  [/using a released reader/, 'The reader is not attached to a stream'],
+  [/using a released writer/, 'Writer is not bound to a WritableStream'],
+  [/closing or closed and cannot be written|already-closing/, 'WritableStream is closed'],
+  [/^view.* (?:non-zero|detached)/, 'View or Viewed ArrayBuffer is zero-length or detached'],
+];
+
+const inNodesWords = (message: string): string =>
+  WORDING.find(([pattern]) => pattern.test(message))?.[1] ?? message;
+
 function coding(Base: TypeErrorConstructor | RangeErrorConstructor) {
   return function coded(message = ''): Error {
     const code = CODES.find(([pattern]) => pattern.test(message))?.[1];
     const error = codedError(
       Base,
       code ?? 'ERR_INVALID_STATE',
-      code ? message : `Invalid state: ${message}`,
+      code ? message : `Invalid state: ${inNodesWords(message)}`,
     );
     Error.captureStackTrace(error, coded);
     return error;

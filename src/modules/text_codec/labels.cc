@@ -6,6 +6,15 @@
 namespace spindle {
 namespace {
 
+char16_t decode_latin10(uint8_t byte) {
+  constexpr std::u16string_view kFromA0 =
+      u"\u00a0ĄąŁ€„Š§š©Ș«Ź\u00adźŻ°±ČłŽ”¶·žčș»ŒœŸżÀÁÂĂÄĆÆÇÈÉÊËÌÍÎÏ"
+      u"ĐŃÒÓÔŐÖŚŰÙÚÛÜĘȚßàáâăäćæçèéêëìíîïđńòóôőöśűùúûüęțÿ";
+  return byte < 0xa0 ? byte : kFromA0[byte - 0xa0];
+}
+
+char16_t decode_user_defined(uint8_t byte) { return byte < 0x80 ? byte : 0xf700 + byte; }
+
 constexpr Charset kCharsets[] = {
     {"utf-8", "utf-8", "utf8 unicode-1-1-utf-8 unicode11utf8 unicode20utf8 x-unicode20utf8"},
     {"utf-16le", "utf-16le", "utf-16 ucs-2 unicode unicodefeff csunicode iso-10646-ucs-2"},
@@ -47,9 +56,10 @@ constexpr Charset kCharsets[] = {
     {"iso-8859-13", "iso-8859-13", "iso8859-13 iso885913"},
     {"iso-8859-14", "iso-8859-14", "iso8859-14 iso885914"},
     {"iso-8859-15", "iso-8859-15", "iso8859-15 iso885915 iso_8859-15 csisolatin9 l9"},
-    {"iso-8859-16", "iso-8859-16", ""},
     {"koi8-r", "koi8-r", "cskoi8r koi koi8 koi8_r"},
     {"koi8-u", "koi8-u", "koi8-ru"},
+    {"iso-8859-16", nullptr, "", decode_latin10},
+    {"x-user-defined", nullptr, "", decode_user_defined},
     {"macintosh", "macintosh", "csmacintosh mac x-mac-roman"},
     {"x-mac-cyrillic", "x-mac-cyrillic", "x-mac-ukrainian"},
     {"gbk", "gb18030",

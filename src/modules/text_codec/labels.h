@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string_view>
 
 namespace spindle {
@@ -7,8 +8,9 @@ namespace spindle {
 // An encoding of the Encoding Standard.
 struct Charset {
   std::string_view name;
-  const char* converter;  // ICU's name for it.
+  const char* converter;  // ICU's name for it, or null if it has none.
   std::string_view labels;
+  char16_t (*decode_byte)(uint8_t) = nullptr;  // In place of a converter.
 };
 
 // Null for a label that names none. Case and surrounding white space do not count.

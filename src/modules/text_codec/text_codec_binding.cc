@@ -32,7 +32,7 @@ class Decoder final : public js::Wrapped {
     const Charset* charset = find_charset(label);
     if (charset == nullptr) return std::nullopt;
     UConverter* converter = nullptr;
-    if (charset->name != "utf-8") {
+    if (charset->name != "utf-8" && charset->converter != nullptr) {
       UErrorCode status = U_ZERO_ERROR;
       converter = ucnv_open(charset->converter, &status);
       ucnv_setToUCallBack(converter, is_fatal ? UCNV_TO_U_CALLBACK_STOP : replace_malformed,
@@ -46,6 +46,11 @@ class Decoder final : public js::Wrapped {
   std::string_view name() const { return charset_.name; }
 
   Decoded decode(Realm& realm, ByteView bytes, bool is_last) {
+    if (charset_.decode_byte != nullptr) {
+      std::vector<uint16_t> units(bytes.size());
+      std::ranges::transform(bytes, units.begin(), charset_.decode_byte);
+      return utf16_to_string(realm, std::span(units));
+    }
     const Decoded text = converter_.isValid() != 0 ? convert(realm, bytes, is_last)
                                                    : decode_utf8(realm, bytes, is_last);
     if (is_last || !text) {

@@ -30,6 +30,7 @@ function createContext(sandbox: unknown = {}, options: unknown = {}): object {
   checkBoolean(strings, 'options.codeGeneration.strings');
   checkBoolean(wasm, 'options.codeGeneration.wasm');
   checkOneOf(microtaskMode, 'options.microtaskMode', ['afterEvaluate', undefined]);
+  referrerFor((options as Options).importModuleDynamically, () => sandbox);
   const given = sandbox === DONT_CONTEXTIFY ? undefined : sandbox;
   return binding.createContext(given, strings, wasm, microtaskMode !== undefined);
 }
@@ -69,7 +70,7 @@ class Script {
     const origin = checkedOrigin(options, filename);
     const referrer = referrerFor(options.importModuleDynamically, () => this);
     const context = Reflect.get(options, kParsingContext);
-    const [native, wasRejected, sourceMapURL] = binding.compileScript(
+    const [native, wasRejected, sourceMapURL, sourceURL] = binding.compileScript(
       source,
       { ...origin, referrer },
       origin.cachedData,
@@ -78,18 +79,23 @@ class Script {
     this.#native = native;
     Object.assign(
       this,
-      { sourceMapURL },
+      { sourceMapURL, sourceURL },
       cacheReport(origin, wasRejected, () => native.createCache()),
     );
   }
 
+  static #nativeOf(script: Script): binding.NativeScript {
+    if (!(#native in Object(script))) throw new TypeError('Illegal invocation');
+    return script.#native;
+  }
+
   runInThisContext(options?: unknown): unknown {
-    return this.#native.run(undefined, ...checkedRun(options));
+    return Script.#nativeOf(this).run(undefined, ...checkedRun(options));
   }
 
   runInContext(sandbox: unknown, options?: unknown): unknown {
     checkContext(sandbox, 'contextifiedObject', 'vm.Context');
-    return this.#native.run(sandbox, ...checkedRun(options));
+    return Script.#nativeOf(this).run(sandbox, ...checkedRun(options));
   }
 
   runInNewContext(sandbox?: unknown, options?: Options): unknown {

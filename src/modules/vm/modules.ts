@@ -1,6 +1,7 @@
 // `vm.SourceTextModule` and `vm.SyntheticModule`.
 import * as binding from '#binding/esm';
 import { callWithin } from '#binding/vm';
+import { type InspectOptions, inspectAs, kInspect } from '#event_target/interface';
 import {
   checkArray,
   checkFunction,
@@ -8,14 +9,25 @@ import {
   checkString,
   checkStringArray,
 } from '#internal/arguments';
-import { invalidArgType, invalidArgValue, notProvided, plainError } from '#internal/errors';
+import { invalidArgType, invalidArgValue, invalidThis, plainError } from '#internal/errors';
 import { type Attributes, attributesFrom } from '#module/records';
 import { referrerFor } from './importers';
 import { checkContext, checkedOrigin, checkedRun, type Options } from './options';
 
 const STATUSES = ['unlinked', 'linking', 'linked', 'evaluating', 'evaluated', 'errored'];
 const kRecord = Symbol('record');
-let unnamedCount = 0;
+const unnamedCounts = new WeakMap<object, number>();
+
+function nextIdentifier(context: object = globalThis): string {
+  const count = unnamedCounts.get(context) ?? 0;
+  unnamedCounts.set(context, count + 1);
+  return `vm:module(${count})`;
+}
+
+function recordOf(module: Module): number {
+  if (module?.[kRecord] === undefined) throw invalidThis('Module');
+  return module[kRecord];
+}
 
 const wrongStatus = (text: string) => plainError('ERR_VM_MODULE_STATUS', `Module status ${text}`);
 
@@ -35,47 +47,52 @@ export class Module {
   constructor(options: unknown = {}) {
     if (new.target === Module) throw new TypeError('Module is not a constructor');
     checkObject(options, 'options');
-    const { context, identifier = `vm:module(${unnamedCount++})` } = options as Options;
+    const { context, identifier: given } = options as Options;
     if (context !== undefined) {
       checkObject(context, 'context');
       checkContext(context, 'options.context', 'vm.Context');
     }
+    const identifier = given === undefined ? nextIdentifier(context) : given;
     checkString(identifier, 'options.identifier');
     this.#identifier = identifier;
     this.#context = context;
   }
 
   get identifier(): string {
+    if (!(#identifier in Object(this))) throw invalidThis('Module');
     return this.#identifier;
   }
 
   get context(): unknown {
+    if (!(#context in Object(this))) throw invalidThis('Module');
     return this.#context;
   }
 
   get namespace(): object {
-    return binding.namespaceOf(this[kRecord]);
+    return binding.namespaceOf(recordOf(this));
   }
 
   get status(): string {
+    const status = STATUSES[binding.status(recordOf(this))];
     if (this.#linkError) return 'errored';
-    const status = STATUSES[binding.status(this[kRecord])];
     return this.#isLinking && status === 'unlinked' ? 'linking' : status;
   }
 
   get error(): unknown {
+    recordOf(this);
     if (this.status !== 'errored') throw wrongStatus('must be errored');
-    return this.#linkError ? this.#linkError.error : binding.failure(this[kRecord]);
+    return this.#linkError ? this.#linkError.error : binding.failure(recordOf(this));
   }
 
   async link(linker: unknown): Promise<void> {
+    recordOf(this);
     checkFunction(linker, 'linker');
     if (this.status === 'linked') {
       throw plainError('ERR_VM_MODULE_ALREADY_LINKED', 'Module has already been linked');
     }
     if (this.status !== 'unlinked') throw wrongStatus('must be unlinked');
     await this.#linkGraph(linker);
-    binding.instantiate(this[kRecord]);
+    binding.instantiate(recordOf(this));
   }
 
   async #linkGraph(linker: AnyFunction): Promise<void> {
@@ -93,16 +110,37 @@ export class Module {
       return module[kRecord];
     };
     try {
-      binding.link(this[kRecord], await Promise.all(requestsOf(this).map(linkOne)));
+      binding.link(recordOf(this), await Promise.all(requestsOf(this).map(linkOne)));
     } catch (error) {
       this.#linkError = { error };
       throw error;
     }
   }
 
-  async evaluate(options?: unknown): Promise<void> {
-    const [limit] = checkedRun(options);
-    await callWithin(limit, () => binding.evaluate(this[kRecord]));
+  /** A module without top-level `await` has been evaluated, and the promise settled, on return. */
+  evaluate(options?: unknown): Promise<void> {
+    try {
+      const record = recordOf(this);
+      const [limit] = checkedRun(options);
+      const done = callWithin(limit, () => binding.evaluate(record)) as Promise<void>;
+      // A context with its own microtasks would never run the reactions to its promise.
+      if (this.status === 'errored') {
+        done.catch(() => {});
+        throw this.error;
+      }
+      return binding.awaits(record, true) ? done : Promise.resolve();
+    } catch (error) {
+      return Promise.reject(error);
+    }
+  }
+
+  [kInspect](depth: number, options: InspectOptions): string {
+    const { status, identifier, context } = this;
+    if (depth < 0) return `[${this.constructor.name}]`;
+    return inspectAs(this, { status, identifier, context }, depth, {
+      ...options,
+      breakLength: 1,
+    } as InspectOptions);
   }
 }
 
@@ -116,8 +154,9 @@ function checkLinkable(module: unknown, importer: Module): asserts module is Mod
 }
 
 function requestsOf(module: Module): Request[] {
+  const record = recordOf(module);
   if (!(module instanceof SourceTextModule)) return [];
-  return binding.requests(module[kRecord]).map(([specifier, pairs]) => ({
+  return binding.requests(record).map(([specifier, pairs]) => ({
     __proto__: null,
     specifier,
     attributes: attributesFrom(pairs),
@@ -126,6 +165,9 @@ function requestsOf(module: Module): Request[] {
 }
 
 export class SourceTextModule extends Module {
+  #requests: readonly Request[] | undefined;
+  #specifiers: readonly string[] | undefined;
+
   constructor(source: unknown, options: Options = {}) {
     checkString(source, 'sourceText');
     super(options);
@@ -134,15 +176,19 @@ export class SourceTextModule extends Module {
     const referrer = referrerFor(importModuleDynamically, () => this);
     const origin = { ...checkedOrigin(options, this.identifier), referrer };
     const fillMeta = (meta: object) => initializeImportMeta(meta, this);
-    this[kRecord] = binding.compile(source, origin, fillMeta, this.context);
+    this[kRecord] = binding.compile(source, origin, fillMeta, this.context, origin.cachedData);
   }
 
   get moduleRequests(): readonly Request[] {
-    return Object.freeze(requestsOf(this));
+    recordOf(this);
+    this.#requests ??= Object.freeze(requestsOf(this).map((request) => Object.freeze(request)));
+    return this.#requests;
   }
 
   get dependencySpecifiers(): readonly string[] {
-    return Object.freeze(requestsOf(this).map((request) => request.specifier));
+    const requests = this.moduleRequests;
+    this.#specifiers ??= Object.freeze(requests.map((request) => request.specifier));
+    return this.#specifiers;
   }
 
   linkRequests(modules: unknown): void {
@@ -155,25 +201,25 @@ export class SourceTextModule extends Module {
       checkLinkable(module, this);
       return module[kRecord];
     });
-    binding.link(this[kRecord], records);
+    binding.link(recordOf(this), records);
   }
 
   instantiate(): void {
-    if (binding.status(this[kRecord]) < binding.INSTANTIATED) binding.instantiate(this[kRecord]);
+    if (binding.status(recordOf(this)) < binding.INSTANTIATED) binding.instantiate(recordOf(this));
   }
 
   hasTopLevelAwait(): boolean {
-    return binding.awaits(this[kRecord], false);
+    return binding.awaits(recordOf(this), false);
   }
 
   hasAsyncGraph(): boolean {
-    if (binding.status(this[kRecord]) < binding.INSTANTIATED)
+    if (binding.status(recordOf(this)) < binding.INSTANTIATED)
       throw wrongStatus('must be instantiated');
-    return binding.awaits(this[kRecord], true);
+    return binding.awaits(recordOf(this), true);
   }
 
-  createCachedData(): never {
-    throw notProvided('code caches for vm modules');
+  createCachedData(): Uint8Array {
+    return binding.createCache(recordOf(this));
   }
 }
 
@@ -193,14 +239,15 @@ export class SyntheticModule extends Module {
       () => evaluate.call(this),
       this.context,
     );
-    binding.instantiate(this[kRecord]);
+    binding.instantiate(recordOf(this));
   }
 
   /** It has no imports, and is linked from the start. */
   override async link(): Promise<void> {}
 
   setExport(name: unknown, value: unknown): void {
+    recordOf(this);
     checkString(name, 'name');
-    binding.setExport(this[kRecord], name, value);
+    binding.setExport(recordOf(this), name, value);
   }
 }

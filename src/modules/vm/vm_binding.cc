@@ -5,7 +5,7 @@
 #include <v8-traced-handle.h>
 
 #include "engine/binding.h"
-#include "modules/module/compile.h"
+#include "modules/module/code_cache.h"
 #include "modules/vm/contexts.h"
 #include "modules/vm/run_limit.h"
 
@@ -14,34 +14,17 @@ namespace {
 
 using Compiler = v8::ScriptCompiler;
 using Text = v8::Local<v8::String>;
-
-// Source text with an optional code cache.
-struct CachedSource : Compiler::Source {
-  CachedSource(Realm& realm, Text text, const SourceOrigin& origin,
-               const std::optional<Bytes>& cache)
-      : Source(text, origin.for_v8(realm, false),
-               cache ? new Compiler::CachedData(cache->data(), static_cast<int>(cache->size()))
-                     : nullptr) {}
-
-  Compiler::CompileOptions options() const {
-    return GetCachedData() != nullptr ? Compiler::kConsumeCodeCache : Compiler::kNoCompileOptions;
-  }
-  bool was_rejected() const { return GetCachedData() != nullptr && GetCachedData()->rejected; }
-};
-
-Result<Bytes> take_cache(Compiler::CachedData* made) {
-  const std::unique_ptr<Compiler::CachedData> cache(made);
-  return Bytes::copy_of(cache ? ByteView(cache->data, cache->length) : ByteView());
-}
+using Url = js::Typed<"string | undefined">;
 
 class Script final : public js::Wrapped {
  public:
   Script(Realm& realm, v8::Local<v8::UnboundScript> script) : script_(realm.isolate(), script) {}
 
-  // The script, whether the cache was rejected, and the URL of its source map.
-  static Result<std::tuple<Script*, bool, js::Typed<"string | undefined">>> compile(
-      Realm& realm, Text text, const SourceOrigin& origin, const std::optional<Bytes>& cache,
-      js::Value sandbox) {
+  // The script, whether the cache was rejected, and the URLs that its comments give.
+  static Result<std::tuple<Script*, bool, Url, Url>> compile(Realm& realm, Text text,
+                                                             const SourceOrigin& origin,
+                                                             const std::optional<Bytes>& cache,
+                                                             js::Value sandbox) {
     const v8::Context::Scope in_context(context_of_sandbox(realm, sandbox));
     CachedSource source(realm, text, origin, cache);
     v8::TryCatch catcher(realm.isolate());
@@ -51,7 +34,7 @@ class Script final : public js::Wrapped {
       return rethrow_with_excerpt(realm, catcher);
     }
     return std::tuple(js::make<Script>(realm, realm, script), source.was_rejected(),
-                      js::Typed<"string | undefined">{script->GetSourceMappingURL()});
+                      Url{script->GetSourceMappingURL()}, Url{script->GetSourceURL()});
   }
 
   Result<js::Value> run(Realm& realm, js::Value sandbox, const std::optional<RunLimit>& limit,
@@ -60,10 +43,7 @@ class Script final : public js::Wrapped {
     return run_within(realm, limit, shows_excerpt, [&] {
       const v8::Context::Scope in_context(context);
       const auto result = script_.Get(realm.isolate())->BindToCurrentContext()->Run(context);
-      v8::MicrotaskQueue* queue = context->GetMicrotaskQueue();
-      if (!result.IsEmpty() && queue != realm.context()->GetMicrotaskQueue()) {
-        queue->PerformCheckpoint(realm.isolate());
-      }
+      if (!result.IsEmpty()) run_own_microtasks(realm, context);
       return result;
     });
   }

@@ -6,6 +6,7 @@ import { inspectValue } from '#internal/errors';
 export type Thrown =
   | { value: unknown }
   | { base: string; properties: Array<[string, Thrown, boolean]> }
+  | { symbol: string | undefined; isRegistered: boolean }
   | { items: Thrown[] };
 
 const CLASSES: Record<string, { prototype: object }> = {
@@ -41,6 +42,8 @@ function describeProperties(error: object, chain: object[]): Array<[string, Thro
 
 export function describeThrown(value: unknown, outer: object[] = []): Thrown {
   if (outer.includes(value as object)) return { value: '[Circular]' };
+  if (typeof value === 'symbol')
+    return { symbol: value.description, isRegistered: Symbol.keyFor(value) !== undefined };
   const chain = [...outer, value as object];
   if (Error.isError(value) || value instanceof Error) {
     const inherits = (name: string) => value instanceof (CLASSES[name] as ErrorConstructor);
@@ -60,6 +63,8 @@ export function describeThrown(value: unknown, outer: object[] = []): Thrown {
 
 export function reviveThrown(thrown: Thrown): unknown {
   if ('value' in thrown) return thrown.value;
+  if ('symbol' in thrown)
+    return thrown.isRegistered ? Symbol.for(thrown.symbol ?? '') : Symbol(thrown.symbol);
   if ('items' in thrown) return thrown.items.map(reviveThrown);
   const error = Object.setPrototypeOf(new Error(), CLASSES[thrown.base].prototype);
   error.stack = undefined;

@@ -1,5 +1,6 @@
 // The arguments of `new Worker`.
 import { absolutePath } from '#binding/resolver';
+import { defaultLimits } from '#binding/worker';
 import { checkArray, checkString } from '#internal/arguments';
 import { invalidArgType, invalidArgValue, typeError } from '#internal/errors';
 import type { Entry } from './protocol';
@@ -23,11 +24,13 @@ export interface WorkerOptions {
   stderr?: boolean;
   stdin?: boolean;
   stdout?: boolean;
+  trackUnmanagedFds?: boolean;
   transferList?: unknown[];
   workerData?: unknown;
 }
 
 const DEFAULT_STACK_MB = 4;
+const [maxYoungGenerationSizeMb, maxOldGenerationSizeMb, codeRangeSizeMb] = defaultLimits();
 
 function wrongPath(path: string): Error {
   const scheme = /^(?:file:\/\/|data:)/.exec(path)?.[0];
@@ -98,5 +101,10 @@ export function checkedOptions(options: WorkerOptions) {
     sharesEnv: options.env === SHARE_ENV,
     captured,
   };
-  return { native, argv, name: name.trim(), limits };
+  return {
+    native,
+    argv,
+    name: name.trim(),
+    limits: { maxYoungGenerationSizeMb, maxOldGenerationSizeMb, codeRangeSizeMb, ...limits },
+  };
 }

@@ -6,6 +6,7 @@ import {
   kListenerRemoved,
   NodeEventTarget,
 } from '#event_target/node_event_target';
+import { announce } from '#internal/async_frame';
 import { kClone, kTransfer } from '#internal/cloning';
 import { invalidThis, typeError } from '#internal/errors';
 import { type InspectOptions, inspectAs, kInspect } from '#event_target/interface';
@@ -40,6 +41,7 @@ export class MessagePort extends NodeEventTarget {
     super();
     this[kHandle] = handle;
     binding.attach(handle, this);
+    announce('MESSAGEPORT', this);
   }
 
   postMessage(value: unknown, transfer?: unknown): void {
@@ -94,6 +96,7 @@ export class MessagePort extends NodeEventTarget {
   }
 
   override [kInspect](depth: number, options: InspectOptions): string {
+    if (depth < 0) return '[MessagePort [EventTarget]]';
     const held = this[kHandle] && binding.isHeld(this[kHandle]);
     const fields = held === undefined ? { active: false } : { active: true, refed: held };
     return inspectAs('MessagePort [EventTarget]', fields, depth, options);

@@ -19,6 +19,7 @@ export interface Greeting {
   resourceLimits: object;
   environmentData: Map<unknown, unknown>;
   hasStdin: boolean;
+  closesDescriptors: boolean;
   parentHasChannel: boolean;
   parentPort: MessagePort;
   control: MessagePort;

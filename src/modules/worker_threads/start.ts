@@ -89,6 +89,7 @@ export function start(): void {
   if (greeting.parentHasChannel || process.env.NODE_CHANNEL_FD) refuseChannel();
   // The title is the process's, so a worker changes only its own copy.
   Object.defineProperty(process, 'title', { value: process.title, writable: true });
+  if (!greeting.closesDescriptors) require('#fs/leaks').leaveDescriptorsOpen();
   connectControl(greeting.control, greeting.hasStdin);
   preload();
   run(entry, greeting.argv);

@@ -2,6 +2,7 @@
 import * as binding from '#binding/worker';
 import { EventEmitter, type EventName } from '#events/emitter';
 import { checkNumber, checkObject } from '#internal/arguments';
+import { announce } from '#internal/async_frame';
 import { plainError } from '#internal/errors';
 import { nextTick } from '#internal/ticks';
 import type { Utilization } from '#perf_hooks/utilization';
@@ -27,6 +28,8 @@ export class Worker extends EventEmitter {
   readonly #questions = new Map<number, PromiseWithResolvers<unknown>>();
   #lastQuestion = 0;
   #isOnline = false;
+  #isHeld = true;
+  #hasExited = false;
   readonly #stdin: Writable | null = null;
 
   readonly performance = {
@@ -51,6 +54,7 @@ export class Worker extends EventEmitter {
       environmentData,
       workerData: options.workerData,
       hasStdin: Boolean(options.stdin),
+      closesDescriptors: options.trackUnmanagedFds ?? true,
       parentHasChannel: process.send !== undefined,
       parentPort: own.port2,
       control: control.port2,
@@ -74,6 +78,7 @@ export class Worker extends EventEmitter {
       throw error;
     }
 
+    announce('WORKER', { hasRef: () => (this.#hasExited ? undefined : this.#isHeld) });
     this.#connectPorts();
     if (options.stdout) this.#output('stdout', true);
     if (options.stderr) this.#output('stderr', true);
@@ -147,6 +152,7 @@ export class Worker extends EventEmitter {
       // After a tick, so that the output streams have delivered what they hold.
       nextTick(() => {
         this.emit('exit', code);
+        this.#hasExited = true;
         this.removeAllListeners();
       });
     }
@@ -197,11 +203,13 @@ export class Worker extends EventEmitter {
   }
 
   ref(): void {
+    this.#isHeld = true;
     this.#handle?.setHeld(true);
     this.#port.ref();
   }
 
   unref(): void {
+    this.#isHeld = false;
     this.#handle?.setHeld(false);
     this.#port.unref();
   }

@@ -1,3 +1,4 @@
+#include "base/quota.h"
 #include "base/thread.h"
 #include "engine/binding.h"
 #include "modules/worker_threads/port.h"
@@ -118,7 +119,8 @@ Result<CommandLine> command_line_for(Realm& realm, const WorkerOptions& options,
   line.flag_words = *options.flags;
   const Result<size_t> taken = line.take_flags(line.flag_words, CommandLine::Source::kArguments);
   if (!taken) return refuse("execArgv flags", taken.error().message());
-  if (line.has("--title")) line.unknown.emplace_back("--title");
+  line.flag_words.resize(*taken);
+  if (const auto title = line.last("--title")) line.unknown.push_back("--title=" + *title);
   if (!line.unknown.empty()) return refuse("execArgv flags", line.unknown.front());
   return line;
 }
@@ -190,6 +192,16 @@ class WorkerHandle final : public js::Wrapped {
   Lease<Child> lease_;
 };
 
+// In megabytes: the young generation, the old one and the code range.
+std::tuple<double, double, double> default_limits() {
+  constexpr double kMegabyte = 1 << 20;
+  v8::ResourceConstraints limits;
+  limits.ConfigureDefaults(memory_quota(), 0);
+  return {static_cast<double>(limits.max_young_generation_size_in_bytes()) / kMegabyte,
+          static_cast<double>(limits.max_old_generation_size_in_bytes()) / kMegabyte,
+          static_cast<double>(limits.code_range_size_in_bytes()) / kMegabyte};
+}
+
 // The rest is for a worker's own thread.
 WorkerThread& own_thread(Realm& realm) { return *realm.state<OwnWorkerThread>().thread; }
 
@@ -210,6 +222,7 @@ bool is_captured(Realm& realm, bool is_stderr) {
 constexpr js::Member kMembers[] = {
     js::function<&WorkerThread::next_id>("nextThreadId"),
     js::function<&WorkerThread::is_starting>("isStarting"),
+    js::function<&default_limits>("defaultLimits"),
     js::function<&take_greeting>("takeGreeting"),
     js::function<&leave_error>("leaveError"),
     js::function<&is_captured>("isCaptured"),

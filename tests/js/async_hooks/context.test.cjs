@@ -84,3 +84,20 @@ test("a hook follows a resource's life, with its ids", async () => {
   assert.deepStrictEqual([...ids, trigger], [watched, 77, watched]);
   assert.deepStrictEqual(events, ['before', 'after', 'before', 'after', 'destroy']);
 });
+
+test('callbacks have ids of their own with no hook enabled', async () => {
+  hooks.executionAsyncId();
+  const ids = [process.nextTick, setImmediate, setTimeout].map(
+    (schedule) => new Promise((resolve) => schedule(() => resolve(hooks.executionAsyncId()))),
+  );
+  assert.strictEqual(new Set(await Promise.all(ids)).size, 3);
+});
+
+test('a hook is shown ports, and can do without promises', () => {
+  const seen = [];
+  const hook = hooks.createHook({ init: (_id, type) => seen.push(type), trackPromises: false });
+  hook.enable();
+  Promise.resolve(new MessageChannel());
+  hook.disable();
+  assert.deepStrictEqual(seen, ['MESSAGEPORT', 'MESSAGEPORT']);
+});

@@ -146,3 +146,14 @@ test('types are stripped in place, outside node_modules only', () => {
   assert.throws(() => load('c/index.ts'), { code: 'ERR_UNSUPPORTED_NODE_MODULES_TYPE_STRIPPING' });
   assert.strictEqual(stripTypeScriptTypes('let a: T;'), 'let a   ;');
 });
+
+test('reading an export too early in a cycle is warned about', () => {
+  const { folder } = project({
+    'a.js':
+      'require("./b"); setImmediate(() => console.log(Object.getPrototypeOf(exports) === Object.prototype));',
+    'b.js': 'require("./a").notYet;',
+  });
+  const { stdout, stderr } = runSelf([`${folder}/a.js`]);
+  assert.match(stderr, /non-existent property 'notYet' of module exports inside circular/);
+  assert.strictEqual(stdout, 'true\n');
+});

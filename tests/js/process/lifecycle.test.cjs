@@ -114,3 +114,10 @@ test('the environment holds strings, and children inherit it', () => {
   delete process.env.SPINDLE_TEST_VALUE;
   assert.ok(!('SPINDLE_TEST_VALUE' in process.env));
 });
+
+test('a report names the C library and the stack of an error', () => {
+  const { header, sharedObjects, javascriptStack } = process.report.getReport(new Error('here'));
+  assert.match(header.glibcVersionRuntime, /^2\.\d+/);
+  assert.ok(sharedObjects.some((path) => path.includes('libc.so')));
+  assert.deepStrictEqual([header.processId, javascriptStack.message], [process.pid, 'Error: here']);
+});

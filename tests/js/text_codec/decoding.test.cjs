@@ -31,3 +31,8 @@ test('encodeInto stops before a character that does not fit', () => {
     written: 6,
   });
 });
+
+test('the two encodings that ICU lacks are decoded too', () => {
+  const decode = (label) => new TextDecoder(label).decode(Uint8Array.of(0x41, 0xaa, 0xff));
+  assert.deepStrictEqual(['iso-8859-16', 'x-user-defined'].map(decode), ['AȘÿ', 'A\uf7aa\uf7ff']);
+});

@@ -84,3 +84,25 @@ test('modules are linked, evaluated and imported through the given callbacks', a
     code: 'ERR_VM_DYNAMIC_IMPORT_CALLBACK_MISSING',
   });
 });
+
+test("a module has a code cache, and runs its context's own microtasks", async () => {
+  const source = 'Promise.resolve().then(() => { globalThis.ran = true; })';
+  const cachedData = new vm.SourceTextModule(source).createCachedData();
+  assert.throws(() => new vm.SourceTextModule('0', { cachedData }), {
+    code: 'ERR_VM_MODULE_CACHED_DATA_REJECTED',
+  });
+  const context = vm.createContext({}, { microtaskMode: 'afterEvaluate' });
+  const module = new vm.SourceTextModule(source, { cachedData, context });
+  await module.link(assert.fail);
+  module.evaluate();
+  assert.deepStrictEqual([context.ran, module.identifier], [true, 'vm:module(0)']);
+});
+
+test('memory is measured, and instances are counted', async () => {
+  const timer = setInterval(() => {}, 1e6); // A measurement does not hold the loop.
+  assert.ok((await vm.measureMemory({ execution: 'eager' })).total.jsMemoryEstimate > 0);
+  clearInterval(timer);
+  class Counted {}
+  const kept = [new Counted(), new Counted()];
+  assert.strictEqual(require('node:v8').queryObjects(Counted), kept.length);
+});

@@ -116,3 +116,27 @@ test('shared memory wakes an asynchronous wait, and a broadcast reaches other th
   assert.deepStrictEqual([await woken, (await heard)[0].data], ['ok', 7]);
   channel.close();
 });
+
+test("a worker's files are closed with it, unless it is told to leave them", async () => {
+  const fs = require('node:fs');
+  const source = 'parentPort.postMessage(require("node:fs").openSync(workerData))';
+  for (const trackUnmanagedFds of [true, false]) {
+    const { messages } = await outcomeOf(
+      start(source, { workerData: __filename, trackUnmanagedFds }),
+    );
+    const link = `/proc/self/fd/${messages[0]}`;
+    assert.strictEqual(
+      fs.existsSync(link) && fs.readlinkSync(link) === __filename,
+      !trackUnmanagedFds,
+    );
+  }
+});
+
+test('a worker reports all its limits, and may throw a symbol', async () => {
+  const worker = start('throw Symbol.for("odd")', {
+    resourceLimits: { maxOldGenerationSizeMb: 32 },
+  });
+  const { maxOldGenerationSizeMb, maxYoungGenerationSizeMb } = worker.resourceLimits;
+  assert.deepStrictEqual([maxOldGenerationSizeMb, typeof maxYoungGenerationSizeMb], [32, 'number']);
+  assert.strictEqual((await outcomeOf(worker)).error, Symbol.for('odd'));
+});
