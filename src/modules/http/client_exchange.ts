@@ -38,7 +38,14 @@ function reportHangUp(socket: ClientSocket, request: ClientRequest): void {
 
 // These are the socket's listeners, shared by all exchanges.
 function onData(this: ClientSocket, chunk: Uint8Array): void {
-  if (this.parser) feed(this.parser.parser, this.parser, chunk);
+  const exchange = this.parser;
+  if (!exchange) {
+    this.destroy(); // These bytes answer nothing, and must not pass for the next response.
+    return;
+  }
+  feed(exchange.parser, exchange, chunk);
+  // Or a socket in a pool would keep its last request alive.
+  if (this.parser === exchange && exchange.request.res?.complete) exchange.close();
 }
 
 function onDrain(this: ClientSocket): void {
@@ -156,6 +163,10 @@ class Exchange {
     this.incoming = null;
     this.isFinishing = false;
     if (request.method === 'HEAD') this.parser.skipBody();
+  }
+
+  get outgoing(): ClientRequest {
+    return this.request;
   }
 
   onHead(summary: number, reason: string, fields: string): void {

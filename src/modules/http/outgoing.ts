@@ -139,7 +139,9 @@ function sendThroughSocket(
   const { socket } = message;
   socket?.cork();
   const onSent = (error?: Error | null) => settle(message, error);
-  const isLast = ending === '' && chunk.length > 0 && !socket?.destroyed;
+  // A body that leaves with its head needs no write after it to tell when it has gone.
+  const isWhole = ending === '' && Boolean(message._header) && !message._headerSent;
+  const isLast = isWhole && chunk.length > 0 && !socket?.destroyed;
   if (chunk.length > 0) hold(message, chunk, encoding, isLast ? onSent : undefined);
   sendHeld(message);
   if (!isLast) message._send(ending, 'latin1', onSent);

@@ -150,7 +150,10 @@ export class ServerConnection extends ServerLink {
     const response =
       Response === ServerResponse
         ? new ServerResponse(request)
-        : new Response(request, { highWaterMark });
+        : new Response(request, {
+            highWaterMark,
+            rejectNonStandardBodyWrites: server.rejectNonStandardBodyWrites,
+          });
     response[kConnection] = this;
     if (response[kHighWaterMark] !== highWaterMark) response[kHighWaterMark] = highWaterMark;
     response._keepAliveTimeout = server.keepAliveTimeout;

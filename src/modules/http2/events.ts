@@ -114,7 +114,7 @@ function onHeaders(
   try {
     stream.emit(name, headers, flags, raw);
   } finally {
-    if (isLast) stream.push(null);
+    if (isLast) exchange.endInput();
   }
 }
 
@@ -125,7 +125,7 @@ function onStreamEvent(exchange: Exchange, kind: number, code: number, payload: 
   else if (kind === STREAM_CLOSED) exchange.onNativeClose(code);
   else if (kind === LAST_FRAME) exchange.afterLastFrame();
   else if (kind === END) {
-    stream.push(null);
+    exchange.endInput();
     stream.read(0);
   } else if (kind === WANT_TRAILERS && (exchange.flags & CLOSED) === 0) {
     exchange.flags |= TRAILERS_READY;

@@ -193,6 +193,15 @@ export class Exchange extends Idler {
     if (!this.stream.push(bytes)) this.connection.handle?.setReading(this.id, false);
   }
 
+  /** `_read` is not called again, so it cannot tell the session when the rest has been taken. */
+  endInput(): void {
+    const { stream } = this;
+    const release = () => this.connection.handle?.setReading(this.id, true);
+    if (stream.readableLength > 0) stream.once('end', release);
+    else release();
+    stream.push(null);
+  }
+
   /** Ends the Writable for a block of headers that ends the stream. */
   endWithHeaders(): void {
     this.flags |= OUTPUT_SETTLED;

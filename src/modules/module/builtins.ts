@@ -1,9 +1,8 @@
 // The `node:` modules. Each is the default export of NAME/index.ts, or for `a/b` of a/b.ts.
 import { notProvided } from '#internal/errors';
 
-const NAMES =
-  `_http_agent _http_client _http_common _http_incoming _http_outgoing _http_server assert
-  assert/strict async_hooks buffer child_process cluster console constants crypto dgram
+const NAMES = `_http_agent _http_client _http_common _http_incoming _http_outgoing _http_server
+  _tls_common _tls_wrap assert assert/strict async_hooks buffer child_process cluster console constants crypto dgram
   diagnostics_channel dns dns/promises domain events fs fs/promises http http2 https inspector
   inspector/promises module net os path path/posix path/win32 perf_hooks process punycode
   querystring readline readline/promises repl stream stream/consumers stream/promises stream/web
@@ -12,7 +11,7 @@ const NAMES =
 const PREFIXED_ONLY = ['node:sea', 'node:sqlite', 'node:test', 'node:test/reporters'];
 
 function unitOf(name: string): string {
-  if (name.startsWith('_http_')) return `#http/legacy/${name.slice('_http_'.length)}`;
+  if (name.startsWith('_')) return name.replace(/^_(\w+?)_/, '#$1/legacy/');
   if (name === 'sys') return '#util/index';
   return name.includes('/') ? `#${name}` : `#${name}/index`;
 }

@@ -112,3 +112,15 @@ test('what a response is holding counts with its head and its framing', () =>
     },
     async (port) => assert.equal(`${(await ask(port)).body}`, 'abc8'),
   ));
+
+test('a socket that waits in a pool has let go of its parser', () =>
+  withServer(
+    {},
+    (_request, response) => response.end('done'),
+    async (port) => {
+      const agent = new http.Agent({ keepAlive: true });
+      const [[socket]] = await Promise.all([once(agent, 'free'), ask(port, { agent })]);
+      assert.equal(socket.parser, null);
+      agent.destroy();
+    },
+  ));

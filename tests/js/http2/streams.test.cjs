@@ -217,3 +217,17 @@ test('channels and performance observers are told of each stream', async () => {
   observer.disconnect();
   assert.deepEqual(steps, ['created', 'start', 'finish', 'close']);
 });
+
+test('a window that the script has chosen is kept through a long body', async () => {
+  const server = { settings: { initialWindowSize: 20_000 } };
+  await using both = await pair(
+    (stream) => {
+      let widest = 0;
+      stream.on('data', () => (widest = Math.max(widest, stream.state.localWindowSize)));
+      stream.on('end', () => stream.end(`${widest}`));
+    },
+    { server },
+  );
+  await once(both.client, 'remoteSettings');
+  assert.ok(Number((await ask(both.client, {}, Buffer.alloc(1e6))).text) <= 20_000);
+});

@@ -258,3 +258,9 @@ test('a key that is malformed or does not match is refused at once', () => {
     code: 'ERR_OSSL_X509_KEY_VALUES_MISMATCH',
   });
 });
+
+test('the old names of the module still load', () => {
+  process.noDeprecation = true;
+  assert.equal(require('node:_tls_wrap').TLSSocket, tls.TLSSocket);
+  assert.equal(require('node:_tls_common').SecureContext, tls.SecureContext);
+});
