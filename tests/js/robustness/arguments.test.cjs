@@ -17,7 +17,9 @@ test('every member of the modules and their objects survives bad arguments', asy
   const source = `
     const { subjects, isSpared } = require(${subjects});
     require(${calls}).callAll(subjects, isSpared, ${JSON.stringify(options)});`;
-  await using child = startSelf(['-e', source], { cwd: scratch() });
+  // Under ASan too, a huge allocation must simply fail.
+  const env = { ASAN_OPTIONS: `${process.env.ASAN_OPTIONS ?? ''}:allocator_may_return_null=1` };
+  await using child = startSelf(['-e', source], { cwd: scratch(), env });
   child.stdin.end();
   assert.equal(await child.ended, 0, child.output.slice(-2000));
   assert.ok(/^survived$/m.test(child.output), child.output.slice(-2000));

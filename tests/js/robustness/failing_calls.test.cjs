@@ -12,6 +12,8 @@ const shim = `${scratch()}/failing_calls.so`;
 const compiler = path.join(__dirname, '../../../.toolchain/bin/gcc');
 execFileSync(compiler, ['-shared', '-fPIC', '-o', shim, `${__dirname}/failing_calls.c`, '-ldl']);
 
+const ASAN_OPTIONS = `${process.env.ASAN_OPTIONS ?? ''}:verify_asan_link_order=0`;
+
 const PRELUDE = `
   const { once } = events;
   const { Worker } = worker_threads;
@@ -42,7 +44,7 @@ function testAlone(name, body, { env, stdio } = {}) {
     const source = `${PRELUDE}\n(async () => { ${body} })().then(() => console.log('recovered'));`;
     await using child = startLimited('-n 128', ['-e', source], {
       cwd: scratch({ key: localhost.key, cert: localhost.cert }),
-      env: { LD_PRELOAD: shim, SSL_CERT_FILE: authority.certFile, ...env },
+      env: { LD_PRELOAD: shim, ASAN_OPTIONS, SSL_CERT_FILE: authority.certFile, ...env },
       stdio,
     });
     assert.equal(await child.ended, 0, child.output);
