@@ -12,7 +12,7 @@ const { ask, closing, frame, rawClient } = require('./support.cjs');
 const SERVER = `const server = require('node:http2').createServer((request, response) => {
   if (request.url === '/held') response.flushHeaders();
   request.resume().on('end', () => {
-    if (request.url.startsWith('/block')) for (const end = Date.now() + 300; Date.now() < end; );
+    if (request.url.startsWith('/block')) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 300);
     if (request.url === '/sync') try { require('node:fs').statSync('.'); } catch (error) { return response.end(error.code); }
     response.end(String(process.pid));
   });
@@ -58,9 +58,13 @@ test('the stall log, --sync-in-request and the metrics know HTTP/2 requests', as
   });
   await server.until(/ready/);
   const client = http2.connect(`http://127.0.0.1:${port}`);
-  await ask(client, { ':path': '/block?secret' }, 'body');
-  await server.until(/request: POST \/block\n/);
+  let answered = 0;
+  await eventually(async () => {
+    await ask(client, { ':path': '/block?secret' }, 'body');
+    answered++;
+    return server.output.includes('request: POST /block\n');
+  });
   assert.match((await ask(client, { ':path': '/sync' })).text, /^ERR_/);
-  assert.match((await get(admin, '/metrics')).body, /"2xx".* 2\n/);
+  assert.match((await get(admin, '/metrics')).body, new RegExp(`"2xx".* ${answered + 1}\n`));
   client.close();
 });

@@ -6,7 +6,7 @@ const https = require('node:https');
 const { text } = require('node:stream/consumers');
 const { promisify } = require('node:util');
 const { authority, localhost } = require('../../support/certificates.cjs');
-const { test } = require('../../support/harness.cjs');
+const { seeded, test } = require('../../support/harness.cjs');
 const { ask, closing, frame, listen, pair, rawClient } = require('./support.cjs');
 
 // A GET of "/" from the static table, with the authority "a" (RFC 7541, appendix A).
@@ -150,4 +150,41 @@ test('frames may arrive a byte at a time', async () => {
   }
   assert.equal(await body, 'slow');
   socket.destroy();
+});
+
+test('a server outlives any jumble of frames', async () => {
+  const below = seeded(2);
+  const behaviours = [
+    (stream) => stream.pipe(stream),
+    (stream) => stream.end(Buffer.alloc(100_000)),
+    (stream) => stream.close(below(3)),
+    (stream) =>
+      stream.pushAllowed &&
+      stream.pushStream({}, (_error, pushed) => pushed?.on('error', () => {}).end('x')),
+    (stream) => setImmediate(() => stream.session?.[below(2) ? 'close' : 'destroy']()),
+  ];
+  await using both = await pair((stream, headers) => {
+    if (headers.check) stream.end('alive');
+    else behaviours[below(behaviours.length)](stream.on('error', () => {}));
+  });
+  for (let round = 0; round < Number(process.env.ROUNDS ?? 150); round++) {
+    let id = -1;
+    const nextId = () => (id += 2);
+    const anyId = () => 2 * below(Math.max(id + 1, 2) / 2) + 1;
+    const makers = [
+      () => frame(1, 4 | below(2), nextId(), GET),
+      () => frame(1, 4, nextId(), GET),
+      () => frame(0, Number(below(4) === 0), anyId(), Buffer.alloc(below(3000))),
+      () => frame(3, 0, anyId(), [0, 0, 0, below(9)]),
+      () => frame(8, 0, below(2) * anyId(), [0, below(9), 0, 1]),
+      () => frame(4, 0, 0, [0, 4, 0, below(2), 0, 0]),
+      () => frame(6, 0, 0, Buffer.alloc(8)),
+    ];
+    const bytes = Buffer.concat(
+      Array.from({ length: 20 }, (_, at) => makers[at < 3 ? 1 : below(makers.length)]()),
+    );
+    if (below(3) === 0) bytes[below(bytes.length)] = below(256);
+    await closing(rawClient(both.port).end(bytes));
+  }
+  assert.equal((await ask(both.client, { check: 1 })).text, 'alive');
 });
