@@ -111,13 +111,17 @@ async function readResponse(bytes: Buffer): Promise<unknown> {
   return seen;
 }
 
-// Node lets these through, and spindle means to refuse them: a request line with neither a version
-// nor a carriage return, and a transfer coding that is not a token.
-const REFUSED_ON_PURPOSE = /^[A-Z-]+ +\S+\n|transfer-encoding:[^\r]*[^\w\s,!#$%&'*+.^`|~-]/im;
+// spindle means to differ on these.
+const HTTP_DIFFERENCES = [
+  /^[A-Z-]+ +\S+\n/m, // Refused: a request line with neither a version nor a carriage return.
+  /transfer-encoding:[^\r]*[^\w\s,!#$%&'*+.^`|~-]/i, // Refused: a coding that is not a token.
+  /\n0+\r\n(.+\r\n)*transfer-encoding:/i, // Refused: framing among the trailers.
+  /^HTTP\/1\.0 1/m, // Accepted: the final response after an interim one of HTTP/1.0.
+];
 
 function readHttp(input: Buffer): unknown {
   const bytes = input.subarray(1);
-  if (REFUSED_ON_PURPOSE.test(bytes.toString('latin1'))) return;
+  if (HTTP_DIFFERENCES.some((pattern) => pattern.test(bytes.toString('latin1')))) return;
   return (input[0] ?? 0) % 2 === 0 ? readRequests(bytes) : readResponse(bytes);
 }
 

@@ -35,6 +35,7 @@ function compare(name: string, stem: string): boolean {
   const [expected = [], actual = []] = [process.execPath, `${build}/bin/spindle`].map((runtime) =>
     execFileSync(runtime, ['--no-warnings', `${import.meta.dirname}/replay.ts`, name, stem], {
       encoding: 'utf8',
+      stdio: 'pipe',
       maxBuffer: Number.POSITIVE_INFINITY,
     }).split('\n'),
   );
