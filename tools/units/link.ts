@@ -42,8 +42,10 @@ function bindImports(clause: string, load: string, isPackage: boolean): string {
 const INTRINSICS = '#internal/intrinsics';
 
 /** A statement that keeps a unit on the language's own classes, if a script replaces the globals. */
-export function bindIntrinsics(body: string): string {
-  const used = ['Promise', 'Date'].filter((name) => new RegExp(`\\b${name}\\b`).test(body));
+export function bindIntrinsics(body: string, others: string[] = []): string {
+  const used = ['Promise', 'Date', ...others].filter((name) =>
+    new RegExp(`\\b${name}\\b`).test(body),
+  );
   return used.length > 0 ? `const { ${used.join(', ')} } = require("${INTRINSICS}").default;` : '';
 }
 
@@ -77,5 +79,6 @@ export async function linkUnit(id: string, file: string): Promise<string> {
 
   const left = /^export\b.*/m.exec(body);
   if (left) throw new Error(`${file}: export a function, a class or one constant, not: ${left[0]}`);
-  return `'use strict';${id === INTRINSICS ? '' : bindIntrinsics(body)}${body}\nreturn { ${exports.join(', ')} };\n`;
+  const others = /\bconst process\b|\bprocess: process\b/.test(body) ? [] : ['process'];
+  return `'use strict';${id === INTRINSICS ? '' : bindIntrinsics(body, others)}${body}\nreturn { ${exports.join(', ')} };\n`;
 }

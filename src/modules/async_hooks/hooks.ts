@@ -17,6 +17,7 @@ import {
 } from './scope';
 
 const promises = new WeakMap<object, Identity>();
+const undestroyed = new WeakMap<AnyFunction, Identity>();
 const outerScopes: Identity[] = [];
 let stopPromiseHooks: (() => void) | undefined;
 
@@ -28,13 +29,20 @@ function wrap(
 ): AnyFunction {
   const identity = identify(type, resource);
   if (!runsOnce) destroyWhenCollected(identity);
-  return function tracked(this: unknown, ...args: unknown[]): unknown {
+  function tracked(this: unknown, ...args: unknown[]): unknown {
     try {
       return runAs(identity, callback, this, args);
     } finally {
-      if (runsOnce) destroy(identity);
+      if (runsOnce) cancel(tracked);
     }
-  };
+  }
+  if (scope.hooks.length > 0) undestroyed.set(tracked, identity);
+  return tracked;
+}
+
+function cancel(callback: AnyFunction | null): void {
+  const identity = callback && undestroyed.get(callback);
+  if (identity && undestroyed.delete(callback)) destroy(identity);
 }
 
 export function untracked(action: () => void): void {
@@ -74,6 +82,7 @@ function setHooks(hooks: Hook[]): void {
   scope.hooks = hooks;
   const isOn = hooks.length > 0 || scope.isAskedFor;
   tracking.wrap = isOn ? wrap : undefined;
+  tracking.cancel = isOn ? cancel : undefined;
   wrapCallbacks(isOn ? (callback: AnyFunction) => wrap('CALLBACK', callback) : undefined);
   if (hooks.some(tracksPromises)) stopPromiseHooks ??= followPromises();
   // Not at once: a promise whose reaction is running must still be seen to its end.

@@ -23,7 +23,10 @@ export function emit(name: HookName, ...args: unknown[]): void {
       hook[name]?.(...args);
     } catch (error) {
       // As on Node it is fatal: the hooks' own books can no longer be trusted.
-      require('#process/output').writeDescriptor(2, `${(error as Error)?.stack ?? error}\n`);
+      require('#process/output').writeDescriptor(
+        2,
+        `${(error as Error)?.stack ?? `Error: ${String(error)}`}\n`,
+      );
       process.exit(1);
     }
   }

@@ -30,7 +30,9 @@ export const tracking: {
   wrap:
     | ((type: string, callback: AnyFunction, resource?: object, runsOnce?: boolean) => AnyFunction)
     | undefined;
-} = { wrap: undefined };
+  /** Is told of a wrapped callback that will now never run. */
+  cancel?: (callback: AnyFunction | null) => void;
+} = { wrap: undefined, cancel: undefined };
 
 /** Tells enabled hooks of a resource that has no callback of its own. */
 export function announce(type: string, resource: object): void {

@@ -69,12 +69,19 @@ export const loading: { main: Module | undefined; isPreloading: boolean } = {
   isPreloading: false,
 };
 
+/** Not an assignment, which a setter on a polluted `Object.prototype` would get hold of. */
+const define = (target: object, key: string, value: unknown) =>
+  Object.defineProperty(target, key, {
+    value,
+    writable: true,
+    enumerable: true,
+    configurable: true,
+  });
+
 export const Module = function Module(this: Module, id = '', parent?: Parent) {
   this.id = id;
   this.path = parentOf(id);
-  // Not assigned: a polluted `Object.prototype.exports` must not get hold of every module's.
-  const plain = { writable: true, enumerable: true, configurable: true };
-  Object.defineProperty(this, 'exports', { value: {}, ...plain });
+  define(this, 'exports', {});
   this.filename = null;
   this.loaded = false;
   this.children = [];
@@ -109,7 +116,8 @@ const isWrapperChanged = (): boolean =>
 
 // By folder and request: most `require` calls ask for something that a neighbour has just loaded.
 const recentlyResolved = new Map<string, string>();
-const running = new Set<Module>();
+// The modules that are loading, and whether each has turned out to be an ES module.
+const running = new Map<Module, boolean>();
 
 function resolveForLoad(request: string, parent: Parent, isMain: boolean): string {
   if (extensionPoints.hooks) return extensionPoints.hooks.resolveRequire(request, parent, isMain);
@@ -130,6 +138,7 @@ Module._load = function _load(request, parent, isMain = false) {
   const cached = Module._cache[filename];
   if (cached !== undefined) {
     if (parent?.children?.includes(cached) === false) parent.children.push(cached);
+    if (running.get(cached)) throw require('#module/esm').cycleError(filename, parent?.filename);
     if (running.has(cached)) require('#module/cycles').watchUnfinished(cached);
     return cached.exports;
   }
@@ -144,7 +153,7 @@ Module._load = function _load(request, parent, isMain = false) {
   Module._cache[filename] = module;
   let hasLoaded = false;
   try {
-    running.add(module);
+    running.set(module, false);
     module.load(filename);
     hasLoaded = true;
   } finally {
@@ -198,7 +207,7 @@ export function makeRequire(module: Module): (id: string) => unknown {
     return Module._resolveLookupPaths(request, module);
   };
   require.resolve = resolve;
-  require.main = process.mainModule;
+  define(require, 'main', process.mainModule);
   require.extensions = Module._extensions;
   require.cache = Module._cache;
   return require;
@@ -226,7 +235,12 @@ Module.prototype._compile = function _compile(given, filename, givenFormat = 'ja
       delete Module._cache[filename];
       require('#module/esm').runEntry(filename, source);
     } else {
-      this.exports = require('#module/esm').requireModule(filename, source, this.parent?.filename);
+      if (running.has(this)) running.set(this, true);
+      this.exports = require('#module/esm').requireModule(
+        filename,
+        source,
+        parents.get(this)?.filename,
+      );
     }
     return undefined;
   }

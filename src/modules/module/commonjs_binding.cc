@@ -2,6 +2,7 @@
 
 #include "engine/binding.h"
 #include "modules/module/compile.h"
+#include "modules/vm/contexts.h"
 
 namespace spindle {
 namespace {
@@ -26,7 +27,7 @@ Result<Compiled> compile_wrapper(Realm& realm, v8::Local<v8::String> text,
   return Compiled{function};
 }
 
-v8::MaybeLocal<v8::Promise> import_dynamically(v8::Local<v8::Context> /*context*/,
+v8::MaybeLocal<v8::Promise> import_dynamically(v8::Local<v8::Context> context,
                                                v8::Local<v8::Data> options, js::Value resource_name,
                                                v8::Local<v8::String> specifier,
                                                v8::Local<v8::FixedArray> attributes) {
@@ -37,9 +38,11 @@ v8::MaybeLocal<v8::Promise> import_dynamically(v8::Local<v8::Context> /*context*
   for (int index = 0; index < attributes->Length(); ++index) {
     pairs.push_back(attributes->Get(index).As<v8::Value>());
   }
-  std::array<js::Value, 3> arguments{
-      given->Length() == 1 ? given->Get(0).As<v8::Value>() : resource_name, specifier,
-      js::make_array(realm, pairs)};
+  js::Value referrer = given->Length() == 1 ? given->Get(0).As<v8::Value>() : resource_name;
+  if (const js::Value own = referrer_of(context); referrer->IsNullOrUndefined() && !own.IsEmpty()) {
+    referrer = own;
+  }
+  std::array<js::Value, 3> arguments{referrer, specifier, js::make_array(realm, pairs)};
   js::Value promise;
   if (!realm.call(kImportDynamically, arguments).ToLocal(&promise)) return {};
   return promise.As<v8::Promise>();

@@ -115,6 +115,17 @@ function explainLinkError(error: unknown, graph: Map<Entry, Map<string, Entry>>)
   return error;
 }
 
+/** Throws `error`, having added why a variable of CommonJS is missing, if that is what it says. */
+function explainScopeError(error: unknown): never {
+  const pattern = /^(require|module|exports|__filename|__dirname) is not defined$/;
+  if (error instanceof ReferenceError && pattern.test(error.message)) {
+    const advice = error.message.startsWith('require') ? ', you can use import instead' : '';
+    const message = `${error.message} in ES module scope${advice}`;
+    Object.assign(error, { stack: error.stack?.replace(error.message, message), message });
+  }
+  throw error;
+}
+
 /** A failure leaves the graph unlinked, so that a later import tries again. */
 function link(root: Entry): void {
   const graph = new Map([[root, new Map<string, Entry>()]]);
@@ -146,7 +157,11 @@ export async function importModule(
   const entry = fetchEntry(specifier, parentUrl, attributes);
   link(entry);
   entry.builtin?.provideFor(undefined);
-  await binding.evaluate(entry.record);
+  try {
+    await binding.evaluate(entry.record);
+  } catch (error) {
+    explainScopeError(error);
+  }
   return binding.namespaceOf(entry.record);
 }
 
@@ -163,7 +178,7 @@ export function resolveForMeta(specifier: string, parentUrl: string): string {
 
 function evaluateNow(record: number): Record<string, unknown> {
   binding.evaluate(record).catch(() => {});
-  if (binding.status(record) === binding.ERRORED) throw binding.failure(record);
+  if (binding.status(record) === binding.ERRORED) explainScopeError(binding.failure(record));
   return binding.namespaceOf(record);
 }
 
@@ -176,20 +191,22 @@ function markedAsModule(entry: Entry): object {
   return evaluateNow(facade);
 }
 
+const from = (parent?: string | null): string => (parent ? ` (from ${parent})` : '');
+
+export const cycleError = (filename: string, parent?: string | null): Error =>
+  plainError(
+    'ERR_REQUIRE_CYCLE_MODULE',
+    `Cannot require() ES Module ${filename} in a cycle.${from(parent)}`,
+  );
+
 export function requireModule(filename: string, source: string, parent?: string | null): unknown {
   const entry = entryAt(urlOfPath(filename), {}, () => ({ format: 'module', source }));
-  const from = parent ? ` (from ${parent})` : '';
-  if (binding.status(entry.record) === binding.EVALUATING) {
-    throw plainError(
-      'ERR_REQUIRE_CYCLE_MODULE',
-      `Cannot require() ES Module ${filename} in a cycle.${from}`,
-    );
-  }
+  if (binding.status(entry.record) === binding.EVALUATING) throw cycleError(filename, parent);
   link(entry);
   if (binding.awaits(entry.record, true)) {
     throw plainError(
       'ERR_REQUIRE_ASYNC_MODULE',
-      `require() cannot be used on an ESM graph with top-level await. Use import() instead.${from}\n  Requiring ${filename}`,
+      `require() cannot be used on an ESM graph with top-level await. Use import() instead.${from(parent)}\n  Requiring ${filename}`,
     );
   }
   const namespace = evaluateNow(entry.record);
@@ -229,7 +246,7 @@ export function runEntry(filename: string, source?: string): void {
     const warn = (excerpt: string) =>
       `Warning: Detected unsettled top-level await at ${excerpt}\n\n\n`;
     setUnsettledEntry(() => binding.stalledAwaits(entry.record).map(warn).join(''));
-    return binding.evaluate(entry.record);
+    return binding.evaluate(entry.record).catch(explainScopeError);
   });
 }
 

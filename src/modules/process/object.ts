@@ -4,6 +4,7 @@ import { EventEmitter, type EventName } from '#events/emitter';
 import { checkArray } from '#internal/arguments';
 import { callableClass } from '#internal/callable_class';
 import { outOfRange } from '#internal/errors';
+import intrinsics from '#internal/intrinsics';
 import { defineLazyExports } from '#internal/lazy';
 import { nextTick, runTicks } from '#internal/ticks';
 import { exit, exitCodeProperty, reallyExit } from './exit';
@@ -98,14 +99,11 @@ const members = {
     require('#napi/load').dlopen(module, filename, flags),
 };
 
-// Node's `process` is an instance of a constructor with this name, which Jest calls on a copy.
-const Constructor = callableClass(
-  function process(this: EventEmitter) {
-    EventEmitter.call(this);
-  },
-  class extends EventEmitter {},
-);
-export const process = Object.assign(new Constructor(), members) as Process;
+export const process = intrinsics.process as Process;
+Object.setPrototypeOf(process.constructor, EventEmitter);
+Object.setPrototypeOf(process.constructor.prototype, EventEmitter.prototype);
+Reflect.apply(EventEmitter, process, []);
+Object.assign(process, members);
 
 /** Where the three standard streams come from. A worker has its own. */
 export const stdio: {

@@ -22,7 +22,7 @@ export class Immediate {
 
   constructor(callback: AnyFunction, args: unknown[] | undefined) {
     this._idleNext = null;
-    this._onImmediate = tracking.wrap?.('Immediate', callback, this, true) ?? callback;
+    this._onImmediate = callback;
     this._argv = args;
     this._destroyed = false;
     this[kRefed] = true;
@@ -32,6 +32,7 @@ export class Immediate {
     queue.last = this;
     schedule[IMMEDIATES] = 1;
     schedule[HELD_IMMEDIATES]++;
+    if (tracking.wrap) this._onImmediate = tracking.wrap('Immediate', callback, this, true);
   }
 
   ref(): this {
@@ -61,6 +62,7 @@ export class Immediate {
 export function clearImmediate(immediate: unknown): void {
   if (!(immediate instanceof Immediate) || immediate._destroyed) return;
   retire(immediate);
+  tracking.cancel?.(immediate._onImmediate);
   immediate._onImmediate = null;
 }
 

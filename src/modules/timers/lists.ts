@@ -109,7 +109,7 @@ export class Timeout implements Link {
     this._idlePrev = null;
     this._idleNext = null;
     this._idleStart = 0;
-    this._onTimeout = tracking.wrap?.('Timeout', callback, this, !repeats) ?? callback;
+    this._onTimeout = callback;
     this._timerArgs = args;
     this._repeat = repeats ? delay : null;
     this._destroyed = false;
@@ -118,6 +118,7 @@ export class Timeout implements Link {
     this[kFrame] = currentFrame();
     if (refed) countHeld(1);
     link(this, binding.now());
+    if (tracking.wrap) this._onTimeout = tracking.wrap('Timeout', callback, this, !repeats);
   }
 
   refresh(): this {
@@ -174,6 +175,7 @@ export class Timeout implements Link {
 }
 
 export function cancel(timer: Timeout): void {
+  tracking.cancel?.(timer._onTimeout);
   timer._onTimeout = null;
   timer._idleTimeout = -1;
   if (timer._destroyed) return;

@@ -180,6 +180,7 @@ struct OwnQueues {
 };
 
 constexpr int kForbidsWasmSlot = 3;
+constexpr int kReferrerSlot = 4;
 
 bool allows_wasm(v8::Local<v8::Context> context, v8::Local<v8::String> /*source*/) {
   return context->GetNumberOfEmbedderDataFields() <= kForbidsWasmSlot ||
@@ -209,6 +210,15 @@ js::Value create_context(Realm& realm, js::Value sandbox, const ContextOptions& 
   if (holder->SetPrivate(realm.context(), global_key(realm), context->Global()).IsNothing())
     return {};
   return holder;
+}
+
+js::Value referrer_of(v8::Local<v8::Context> context) {
+  if (context->GetNumberOfEmbedderDataFields() <= kReferrerSlot) return {};
+  return context->GetEmbedderData(kReferrerSlot);
+}
+
+void set_referrer(Realm& realm, js::Value sandbox, js::Value referrer) {
+  context_of_sandbox(realm, sandbox)->SetEmbedderData(kReferrerSlot, referrer);
 }
 
 bool is_sandbox(Realm& realm, js::Value value) {

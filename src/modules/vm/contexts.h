@@ -21,6 +21,10 @@ bool is_sandbox(Realm& realm, js::Value value);
 // The realm's own context, unless `value` is a sandbox.
 v8::Local<v8::Context> context_of_sandbox(Realm& realm, js::Value value);
 
+// What `import()` goes by in code that belongs to no script. Empty for the main context.
+js::Value referrer_of(v8::Local<v8::Context> context);
+void set_referrer(Realm& realm, js::Value sandbox, js::Value referrer);
+
 // Drains the context's microtasks, if it has a queue of its own.
 inline void run_own_microtasks(Realm& realm, v8::Local<v8::Context> context) {
   v8::MicrotaskQueue* queue = context->GetMicrotaskQueue();

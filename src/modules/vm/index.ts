@@ -30,9 +30,11 @@ function createContext(sandbox: unknown = {}, options: unknown = {}): object {
   checkBoolean(strings, 'options.codeGeneration.strings');
   checkBoolean(wasm, 'options.codeGeneration.wasm');
   checkOneOf(microtaskMode, 'options.microtaskMode', ['afterEvaluate', undefined]);
-  referrerFor((options as Options).importModuleDynamically, () => sandbox);
+  const referrer = referrerFor((options as Options).importModuleDynamically, () => made);
   const given = sandbox === DONT_CONTEXTIFY ? undefined : sandbox;
-  return binding.createContext(given, strings, wasm, microtaskMode !== undefined);
+  const made: object = binding.createContext(given, strings, wasm, microtaskMode !== undefined);
+  binding.setReferrer(made, referrer);
+  return made;
 }
 
 /** The `...InNewContext` calls give a context's options under other names. */
@@ -47,7 +49,11 @@ function newContextFor(sandbox: unknown, options: Options | undefined): object {
     }
   }
   if (microtaskMode !== undefined) checkString(microtaskMode, 'options.microtaskMode');
-  return createContext(sandbox, { codeGeneration: contextCodeGeneration, microtaskMode });
+  return createContext(sandbox, {
+    codeGeneration: contextCodeGeneration,
+    microtaskMode,
+    importModuleDynamically: options?.importModuleDynamically,
+  });
 }
 
 function cacheReport(

@@ -108,6 +108,7 @@ v8::MaybeLocal<v8::Promise> measure_memory(Realm& realm, bool is_detailed, bool 
 constexpr js::Member kMembers[] = {
     js::function<&measure_memory>("measureMemory"),
     js::function<&make_context>("createContext"),
+    js::function<&set_referrer>("setReferrer"),
     js::function<&is_sandbox>("isContext"),
     js::function<&compile_function>("compileFunction"),
     js::function<&function_cache>("functionCache"),

@@ -1,12 +1,14 @@
 // Carries a thrown value to another thread with its class, name, stack and properties, which a
 // structured clone alone would lose.
 import { clone } from '#binding/port';
+import { kInspect } from '#event_target/interface';
 import { inspectValue } from '#internal/errors';
 
 export type Thrown =
   | { value: unknown }
   | { base: string; properties: Array<[string, Thrown, boolean]> }
   | { symbol: string | undefined; isRegistered: boolean }
+  | { shown: string }
   | { items: Thrown[] };
 
 const CLASSES: Record<string, { prototype: object }> = {
@@ -54,6 +56,7 @@ export function describeThrown(value: unknown, outer: object[] = []): Thrown {
   if (Array.isArray(value) && value.some((item) => item instanceof Error)) {
     return { items: value.map((item) => describeThrown(item, chain)) };
   }
+  if (typeof Object(value)[kInspect] === 'function') return { shown: inspectValue(value) };
   try {
     return { value: clone(value) };
   } catch {
@@ -65,6 +68,7 @@ export function reviveThrown(thrown: Thrown): unknown {
   if ('value' in thrown) return thrown.value;
   if ('symbol' in thrown)
     return thrown.isRegistered ? Symbol.for(thrown.symbol ?? '') : Symbol(thrown.symbol);
+  if ('shown' in thrown) return { [kInspect]: () => thrown.shown };
   if ('items' in thrown) return thrown.items.map(reviveThrown);
   const error = Object.setPrototypeOf(new Error(), CLASSES[thrown.base].prototype);
   error.stack = undefined;

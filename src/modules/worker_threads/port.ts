@@ -7,6 +7,7 @@ import {
   NodeEventTarget,
 } from '#event_target/node_event_target';
 import { announce } from '#internal/async_frame';
+import { callableClass } from '#internal/callable_class';
 import { kClone, kTransfer } from '#internal/cloning';
 import { invalidThis, typeError } from '#internal/errors';
 import { type InspectOptions, inspectAs, kInspect } from '#event_target/interface';
@@ -30,14 +31,10 @@ export function eventFor(data: unknown, type: string): Event {
   return require('#worker_threads/message_event').receivedEvent(type, data, arrivedPorts);
 }
 
-const MAKING = Symbol('making');
-
-export class MessagePort extends NodeEventTarget {
+class Port extends NodeEventTarget {
   declare [kHandle]: binding.PortHandle;
 
-  constructor(key?: symbol, handle?: binding.PortHandle) {
-    if (key !== MAKING || handle === undefined)
-      throw typeError('ERR_CONSTRUCT_CALL_INVALID', 'Illegal constructor');
+  constructor(handle: binding.PortHandle) {
     super();
     this[kHandle] = handle;
     binding.attach(handle, this);
@@ -102,6 +99,12 @@ export class MessagePort extends NodeEventTarget {
     return inspectAs('MessagePort [EventTarget]', fields, depth, options);
   }
 }
+
+// Scripts get the prototype, but not the constructor.
+export type MessagePort = Port;
+export const MessagePort = callableClass(function MessagePort(this: Port) {
+  throw typeError('ERR_CONSTRUCT_CALL_INVALID', 'Constructor cannot be called');
+}, Port);
 Object.defineProperties(MessagePort.prototype, {
   [kClone]: { value: undefined },
   [kTransfer]: { value: undefined },
@@ -110,7 +113,7 @@ defineEventHandler(MessagePort.prototype, 'message');
 defineEventHandler(MessagePort.prototype, 'messageerror');
 
 export function wrapPorts(handles: binding.PortHandle[]): MessagePort[] {
-  return handles.map((handle) => new MessagePort(MAKING, handle));
+  return handles.map((handle) => new Port(handle));
 }
 
 export function onMessage(

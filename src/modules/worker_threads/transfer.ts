@@ -38,7 +38,7 @@ export function transferListOf(given: unknown): unknown[] {
 }
 
 function add(transfers: Transfers, item: unknown, source: object | undefined): void {
-  if (Object(item) !== item) throw cloneError('Found invalid object in transferList');
+  if (Object(item) !== item) throw cloneError('Found invalid value in transferList.');
   if (isMarkedAsUntransferable(item))
     throw cloneError('Cannot transfer object of unsupported type.');
   const object = item as { [kHandle]?: binding.PortHandle; [kTransfer]?: unknown };
@@ -49,7 +49,7 @@ function add(transfers: Transfers, item: unknown, source: object | undefined): v
     transfers.buffers.push(buffer);
     return;
   }
-  if (!(kTransfer in object)) throw cloneError('Found invalid object in transferList');
+  if (!(kTransfer in object)) throw cloneError('Found invalid value in transferList.');
   if (object === source) throw cloneError('Transfer list contains source port');
   if (transfers.hosts.has(object))
     throw cloneError(`Transfer list contains duplicate ${object.constructor.name}`);

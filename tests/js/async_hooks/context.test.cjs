@@ -101,3 +101,16 @@ test('a hook is shown ports, and can do without promises', () => {
   hook.disable();
   assert.deepStrictEqual(seen, ['MESSAGEPORT', 'MESSAGEPORT']);
 });
+
+test('a timer that is cleared is destroyed', async () => {
+  const alive = new Set();
+  const hook = hooks.createHook({
+    init: (id, type) => type === 'Timeout' && alive.add(id),
+    destroy: (id) => alive.delete(id),
+  });
+  hook.enable();
+  clearTimeout(setTimeout(assert.fail, 1e6));
+  assert.strictEqual(alive.size, 1);
+  while (alive.size > 0) await new Promise(setImmediate);
+  hook.disable();
+});

@@ -157,3 +157,13 @@ test('reading an export too early in a cycle is warned about', () => {
   assert.match(stderr, /non-existent property 'notYet' of module exports inside circular/);
   assert.strictEqual(stdout, 'true\n');
 });
+
+test('an ES module cannot be required in a cycle, and is told that it has no require', () => {
+  const { load } = project({
+    'a.mjs': 'import "./b.cjs"',
+    'b.cjs': 'require("./a.mjs")',
+    'c.mjs': 'require',
+  });
+  assert.throws(() => load('./a.mjs'), { code: 'ERR_REQUIRE_CYCLE_MODULE' });
+  assert.throws(() => load('./c.mjs'), /require is not defined in ES module scope/);
+});

@@ -121,3 +121,10 @@ test('a report names the C library and the stack of an error', () => {
   assert.ok(sharedObjects.some((path) => path.includes('libc.so')));
   assert.deepStrictEqual([header.processId, javascriptStack.message], [process.pid, 'Error: here']);
 });
+
+test('built-ins keep working when the global is replaced', () => {
+  const script =
+    'globalThis.process = null; require("fs").promises.stat(".").then(() => { throw Error("mine"); })';
+  const { status, stderr } = run(`console.log("printed"); ${script}`);
+  assert.deepStrictEqual([status, /Error: mine/.test(stderr)], [1, true]);
+});

@@ -106,3 +106,12 @@ test('memory is measured, and instances are counted', async () => {
   const kept = [new Counted(), new Counted()];
   assert.strictEqual(require('node:v8').queryObjects(Counted), kept.length);
 });
+
+test("an import that belongs to no script goes to its context's callback, or fails", async () => {
+  const source = `Promise.resolve('import("node:fs")').then(eval)`;
+  const context = vm.createContext({}, { importModuleDynamically: () => import('node:os') });
+  assert.strictEqual(await vm.runInContext(source, context), await import('node:os'));
+  await assert.rejects(vm.runInNewContext(source), {
+    code: 'ERR_VM_DYNAMIC_IMPORT_CALLBACK_MISSING',
+  });
+});

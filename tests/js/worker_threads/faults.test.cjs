@@ -140,3 +140,9 @@ test('a worker reports all its limits, and may throw a symbol', async () => {
   assert.deepStrictEqual([maxOldGenerationSizeMb, typeof maxYoungGenerationSizeMb], [32, 'number']);
   assert.strictEqual((await outcomeOf(worker)).error, Symbol.for('odd'));
 });
+
+test('a port is made only by a channel', () => {
+  assert.strictEqual(new MessageChannel().port1.constructor, MessagePort);
+  for (const make of [MessagePort, () => new MessagePort()])
+    assert.throws(make, { code: 'ERR_CONSTRUCT_CALL_INVALID' });
+});
