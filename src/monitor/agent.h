@@ -23,6 +23,16 @@ class Agent final : private BlockingCall::Observer, Pinned {
 
   void receive_visits();
   void answer_interrupt();
+  // Around a native call that is too frequent to be a `BlockingCall`. If the watchdog has asked
+  // about the loop during it, the caller is named as it returns.
+  uint64_t before_foreign_call() const {
+    return probe_->wanted_beat_.load(std::memory_order_relaxed);
+  }
+  void after_foreign_call(uint64_t before) {
+    if (before_foreign_call() != before) [[unlikely]] {
+      answer(true, false);
+    }
+  }
   void publish_heap();
   const std::shared_ptr<Probe>& probe() const { return probe_; }
 

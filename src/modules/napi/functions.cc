@@ -5,6 +5,7 @@
 #include <v8-template.h>
 
 #include "modules/napi/host.h"
+#include "monitor/agent.h"
 
 using namespace spindle::napi;
 
@@ -19,14 +20,17 @@ struct NativeFunction {
   Env& env;
   napi_callback callback;
   void* data;
+  spindle::monitor::Agent& agent = spindle::monitor::Agent::of(env.realm);
 };
 
 void call_native(const v8::FunctionCallbackInfo<v8::Value>& call) {
-  const auto& [env, callback, data] = *static_cast<NativeFunction*>(
+  const auto& [env, callback, data, agent] = *static_cast<NativeFunction*>(
       call.Data().As<v8::External>()->Value(v8::kExternalPointerTypeTagDefault));
   napi_callback_info__ info{call, data};
   env.last_status = napi_ok;
+  const uint64_t asked = agent.before_foreign_call();
   napi_value result = callback(&env, &info);
+  if (env.can_run_scripts()) agent.after_foreign_call(asked);
   if (!env.exception.IsEmpty()) [[unlikely]] {
     const Value error = env.take_exception();
     if (env.can_run_scripts()) env.isolate->ThrowException(error);

@@ -66,7 +66,10 @@ export function offerUncaught(error: unknown, fromPromise: boolean): boolean {
 export function onUncaught(error: unknown, fromPromise: boolean, given: string): void {
   // For a rejection V8 may know no better place than the loader's own report of it.
   const excerpt = fromPromise && given.startsWith('node:') ? '' : given;
-  if (isMain()) return handle(error, fromPromise, excerpt);
+  if (isMain()) {
+    handle(error, fromPromise, excerpt);
+    return;
+  }
   try {
     handle(error, fromPromise, excerpt);
   } catch (fromListener) {
