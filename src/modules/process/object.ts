@@ -99,10 +99,15 @@ const members = {
     require('#napi/load').dlopen(module, filename, flags),
 };
 
-export const process = intrinsics.process as Process;
-Object.setPrototypeOf(process.constructor, EventEmitter);
-Object.setPrototypeOf(process.constructor.prototype, EventEmitter.prototype);
-Reflect.apply(EventEmitter, process, []);
+// Node's `process` is an instance of a constructor with this name, which Jest calls on a copy.
+const Constructor = callableClass(
+  function process(this: EventEmitter) {
+    EventEmitter.call(this);
+  },
+  class extends EventEmitter {},
+);
+export const process: Process = Object.setPrototypeOf(intrinsics.process, Constructor.prototype);
+Constructor.call(process);
 Object.assign(process, members);
 
 /** Where the three standard streams come from. A worker has its own. */
