@@ -7,6 +7,8 @@ const { MAKERS, NAMES } = require('./values.cjs');
 const { setImmediate } = globalThis;
 const { writeSync } = fs;
 const LANGUAGE = [Object, Function, Uint8Array].map(({ prototype }) => prototype);
+// No argument is this number, so no call can close it.
+const JOURNAL = 3;
 const ignore = () => {};
 
 /** `[name, kind, function]` for each method, getter and setter. */
@@ -96,7 +98,7 @@ async function exercise(label, make, action, { seed, rounds }) {
     if (round > 0) names[below(Math.min(names.length + 1, 6))] = NAMES[below(NAMES.length)];
     if (below(6) === 0) names.push('callback');
     const callSeed = below(2 ** 30);
-    writeSync(1, `${label}(${JSON.stringify(names)}) ${callSeed}\n`);
+    writeSync(JOURNAL, `${label}(${JSON.stringify(names)}) ${callSeed}\n`);
     const outcome = await callOnce(make, action, names, callSeed);
     const key = `${outcome} ${outcome === 'returned' ? `${names.length} ${below(3)}` : ''}`;
     if (!promising.has(key)) promising.set(key, names);
@@ -104,7 +106,7 @@ async function exercise(label, make, action, { seed, rounds }) {
   }
 }
 
-/** Prints each call before it is made, and `survived` at the end. Files go in the current folder. */
+/** Notes each call before it is made, and `survived` at the end. Files go in the current folder. */
 async function callAll(subjects, isSpared, options) {
   const { exit } = process;
   process
@@ -121,7 +123,7 @@ async function callAll(subjects, isSpared, options) {
       await exercise(`${subject}.${member}:${kind}`, make, action, options);
     }
   }
-  writeSync(1, 'survived\n');
+  writeSync(JOURNAL, 'survived\n');
   exit(0);
 }
 
