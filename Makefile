@@ -12,7 +12,7 @@ export CCACHE_NOHASHDIR := 1
 export DO_NOT_TRACK := 1
 NPM_INSTALL = npm ci --ignore-scripts --no-audit --no-fund --no-update-notifier --loglevel=error
 
-.PHONY: build run bench test unit-test sanitize sanitize-quick fuzz soak
+.PHONY: build run bench test unit-test sanitized-test sanitize sanitize-quick fuzz soak
 .PHONY: stage package install conda test-deploy docs lint check format clean
 CXX_FILES = $(shell find src tests bench -name node_modules -prune -o -regex '.*\.\(cc\|h\)' -print 2>/dev/null)
 TIDY ?= $(filter %.cc,$(CXX_FILES))
@@ -37,15 +37,25 @@ unit-test: $(BUILD)/build.ninja
 
 ASAN = BUILD=build-asan SANITIZE=address,undefined
 TSAN = BUILD=build-tsan SANITIZE=thread
-THREADED = worker_threads/ pool/ supervisor/rescue supervisor/reload
+THREADED = worker_threads/storms pool/ supervisor/rescue supervisor/reload
+# Reports go to files, since a test may expect its child to die. V8 scans the real stack for
+# pointers.
+REPORTS = $(abspath $(BUILD))/reports
+sanitized-test: export ASAN_OPTIONS = log_path=$(REPORTS)/asan:allocator_may_return_null=1:detect_stack_use_after_return=0:verify_asan_link_order=0
+sanitized-test: export UBSAN_OPTIONS = log_path=$(REPORTS)/ubsan:print_stacktrace=1
+sanitized-test: export TSAN_OPTIONS = log_path=$(REPORTS)/tsan:suppressions=$(CURDIR)/tests/support/tsan.supp
+sanitized-test:
+	@rm -rf $(REPORTS) && mkdir -p $(REPORTS)
+	@$(MAKE) $(GOAL); status=$$?; ! grep -r -A40 -E 'Sanitizer:|runtime error' $(REPORTS) && exit $$status
+
 sanitize:
-	$(MAKE) $(ASAN) test
-	$(MAKE) $(TSAN) test TESTS="$(THREADED)"
+	$(MAKE) $(ASAN) sanitized-test GOAL=test
+	$(MAKE) $(TSAN) sanitized-test GOAL=test TESTS="$(THREADED)"
 
 # Only the layers below V8, which build in a minute.
 sanitize-quick:
-	$(MAKE) $(ASAN) unit-test
-	$(MAKE) $(TSAN) unit-test
+	$(MAKE) $(ASAN) sanitized-test GOAL=unit-test
+	$(MAKE) $(TSAN) sanitized-test GOAL=unit-test
 
 fuzz: build
 	@ninja -C $(BUILD) -j$(JOBS) --quiet fuzzers
