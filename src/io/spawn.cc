@@ -22,6 +22,14 @@ constexpr size_t kStackSize = size_t{32} * 1024;
 constexpr int kFailedToStart = 127;
 constexpr const char* kShell = "/bin/sh";
 
+// TSan takes every clone for a fork. Under it, a program that cannot start shows only as an exit
+// code.
+#ifdef __SANITIZE_THREAD__
+constexpr int kSharesMemory = 0;
+#else
+constexpr int kSharesMemory = CLONE_VM;
+#endif
+
 struct Plan {
   const Launch& launch;
   std::vector<std::string> candidates;
@@ -177,7 +185,7 @@ Result<Process> Process::spawn(const Launch& launch, std::vector<Fd>& pipes) {
   const auto stack = std::make_unique_for_overwrite<char[]>(kStackSize);
   int pidfd = -1;
   const pid_t pid = clone(become_program, stack.get() + kStackSize,
-                          CLONE_VM | CLONE_VFORK | CLONE_PIDFD | SIGCHLD, &plan, &pidfd);
+                          kSharesMemory | CLONE_VFORK | CLONE_PIDFD | SIGCHLD, &plan, &pidfd);
   const int failure = pid < 0 ? errno : plan.failure;
   pthread_sigmask(SIG_SETMASK, &previous, nullptr);
 
