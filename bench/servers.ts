@@ -18,6 +18,8 @@ interface Load {
   memory?: boolean;
   /** How many requests at a time each HTTP/2 connection carries. Without it, HTTP/1.1 is used. */
   streams?: number;
+  /** What stands for a second over HTTP/2, since h2load may run on for ever past a duration. */
+  requests?: number;
 }
 
 const SECONDS = Number(process.env.BENCH_SECONDS ?? 2);
@@ -31,7 +33,11 @@ export async function drive(port: number, load: Load, seconds: number): Promise<
   const file = path.join(folder.path, 'request');
   if (load.streams) {
     fs.writeFileSync(file, 'x'.repeat(load.bodyBytes ?? 0));
-    words.push(`-m${load.streams}`, `-D${seconds}`, ...(load.bodyBytes ? ['-d', file] : []));
+    words.push(
+      `-m${load.streams}`,
+      `-n${Math.ceil(seconds * (load.requests ?? 40_000))}`,
+      ...(load.bodyBytes ? ['-d', file] : []),
+    );
     const { stdout } = await promisify(execFile)('h2load', words);
     if (!/ 0 failed, 0 errored/.test(stdout))
       throw new Error(`${load.name} got errors:\n${stdout}`);

@@ -1,8 +1,8 @@
 // load: {"name": "node:http2, a short response", "streams": 10, "connections": 16, "memory": true}
-// load: {"name": "node:http2, one request at a time", "streams": 1}
+// load: {"name": "node:http2, one request at a time", "streams": 1, "requests": 15000}
 // load: {"name": "node:http2, a POST of 1 KB", "streams": 10, "connections": 16, "bodyBytes": 1000}
-// load: {"name": "node:http2, a POST of 1 MB", "streams": 2, "connections": 4, "bodyBytes": 1000000}
-// load: {"name": "node:http2, a response of 1 MB", "streams": 2, "connections": 4, "path": "/large"}
+// load: {"name": "node:http2, a POST of 1 MB", "streams": 2, "requests": 600, "connections": 4, "bodyBytes": 1000000}
+// load: {"name": "node:http2, a response of 1 MB", "streams": 2, "requests": 600, "connections": 4, "path": "/large"}
 'use strict';
 const large = Buffer.alloc(1e6, 'x');
 
