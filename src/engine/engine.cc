@@ -21,6 +21,9 @@ void set_default_flags() {
     v8::V8::SetFlagsFromString("--no-freeze-flags-after-init");
     // A thread that frees buffers fights the loop for malloc's lock: see bench/programs/files.cjs.
     v8::V8::SetFlagsFromString("--no-concurrent-array-buffer-sweeping");
+    // That pass drops the check for interrupts from a loop that makes an `Array(1000)`, which could
+    // then be neither named nor terminated.
+    v8::V8::SetFlagsFromString("--no-turboshaft-loop-unrolling");
   });
 }
 
