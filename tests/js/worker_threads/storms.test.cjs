@@ -97,7 +97,9 @@ test('a port that is only polled keeps no memory for each message', () => {
 test('a loop that makes arrays can be terminated once it is optimised', async () => {
   if (!process.versions.spindle) return; // Node's cannot.
   const turns = new Int32Array(new SharedArrayBuffer(4));
-  const worker = start('for (;;) { globalThis.last = Array(1000).fill(0.5); workerData[0]++; }', { workerData: turns });
+  const worker = start('for (;;) { globalThis.last = Array(1000).fill(0.5); workerData[0]++; }', {
+    workerData: turns,
+  });
   while (Atomics.load(turns, 0) < 200_000) await sleep(5);
   assert.equal(await worker.terminate(), 1);
 });
