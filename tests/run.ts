@@ -5,6 +5,7 @@
 // Give Node as the runtime to check the tests themselves: it skips those marked `// spindle-only`.
 // A line `// flags: ...` gives flags to the runtime. A file marked `// alone` is about how the loop
 // spends its time, and runs with nothing beside it. With TIMES=1 it prints how long each file took.
+// One marked `// unsanitized` makes no sense under a sanitizer.
 import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
@@ -28,7 +29,10 @@ const totals = { passed: 0, failed: 0, skipped: 0 };
 async function runFile(file: string): Promise<void> {
   const script = path.join(folder, file);
   const source = fs.readFileSync(script, 'utf8');
-  if (isReference && /^\/\/ spindle-only/m.test(source)) {
+  const isLeftOut =
+    (isReference && /^\/\/ spindle-only/m.test(source)) ||
+    (process.env.SANITIZED && /^\/\/ unsanitized/m.test(source));
+  if (isLeftOut) {
     totals.skipped++;
     return;
   }

@@ -28,7 +28,7 @@ class PackageReader {
   bool end_array() { return close(); }
 
   bool key(std::string& name) {
-    if (depth_ == 1) field_ = std::move(name);
+    if (depth_ == 1) field_ = name;
     if (!open_.empty()) open_.back().keys.push_back(std::move(name));
     return true;
   }

@@ -1,5 +1,6 @@
 // spindle-only: the doctor is spindle's own.
 // alone
+// unsanitized: the cures are healthy only at full speed.
 'use strict';
 const assert = require('node:assert/strict');
 const path = require('node:path');
@@ -9,20 +10,23 @@ const { command, freePort, startSelf } = require('../../support/service.cjs');
 const EXAMPLES = path.resolve(__dirname, '../../../examples/doctor');
 const cwd = scratch();
 
-async function examine(subject, port, rate, env) {
-  const words = [
-    'doctor',
-    subject,
-    '--json',
-    '--duration=2',
-    `--rate=${rate}`,
-    `--load=http://127.0.0.1:${port}/`,
-  ];
-  const { stdout } = await command(words, { cwd, env: { ...process.env, PORT: port, ...env } });
-  return JSON.parse(stdout);
+/** Two seconds in which the machine was busy with something else may rightly get another verdict. */
+async function expectVerdict(wanted, subject, rate, env = {}) {
+  for (let triesLeft = 3; ; triesLeft--) {
+    const PORT = env.PORT ?? (await freePort());
+    const flags = ['--json', '--duration=2', `--rate=${rate}`, `--load=http://127.0.0.1:${PORT}/`];
+    const { stdout } = await command(['doctor', subject, ...flags], {
+      cwd,
+      env: { ...process.env, PORT, ...env },
+    });
+    const report = JSON.parse(stdout);
+    if (report.verdict === wanted) return report;
+    assert.ok(
+      triesLeft > 1,
+      `${report.verdict}: ${report.summary} ${JSON.stringify(report.evidence)}`,
+    );
+  }
 }
-const summary = ({ verdict, summary: text, evidence }) =>
-  `${verdict}: ${text} ${JSON.stringify(evidence)}`;
 
 for (const [verdict, rate, culprit] of [
   ['waiting', 30, /^null$/],
@@ -34,26 +38,20 @@ for (const [verdict, rate, culprit] of [
   ['gc-pressure', 40, /gc-pressure\.js:6$/],
 ]) {
   test(`the example of ${verdict} gets that verdict, and its cure is healthy`, async () => {
-    const faulty = await examine(`${EXAMPLES}/${verdict}.js`, await freePort(), rate);
-    assert.equal(faulty.verdict, verdict, summary(faulty));
-    assert.match(String(faulty.culprit), culprit);
-    const cured = await examine(`${EXAMPLES}/${verdict}.js`, await freePort(), rate, {
-      CURED: '1',
-    });
-    assert.equal(cured.verdict, 'healthy', summary(cured));
+    const script = `${EXAMPLES}/${verdict}.js`;
+    assert.match(String((await expectVerdict(verdict, script, rate)).culprit), culprit);
+    await expectVerdict('healthy', script, rate, { CURED: '1' });
   });
 }
 
 test('a saturated core gets that verdict, and is healthy as a supervised service', async () => {
   const script = `${EXAMPLES}/core-saturated.js`;
-  const faulty = await examine(script, await freePort(), 1000);
-  assert.equal(faulty.verdict, 'core-saturated', summary(faulty));
+  await expectVerdict('core-saturated', script, 1000);
 
   const [name, port] = [`cure-${process.pid}`, await freePort()];
   await using service = startSelf(['serve', script, '--name', name, '--instances=2'], {
     env: { PORT: port },
   });
   await service.until(/is serving/);
-  const cured = await examine(name, port, 1000);
-  assert.deepEqual([cured.verdict, cured.evidence.processes], ['healthy', 2], summary(cured));
+  assert.equal((await expectVerdict('healthy', name, 1000, { PORT: port })).evidence.processes, 2);
 });

@@ -1,4 +1,5 @@
 // spindle-only: it packages the program under test.
+// unsanitized: a package holds no sanitizer's library.
 'use strict';
 const assert = require('node:assert/strict');
 const { execFileSync } = require('node:child_process');
