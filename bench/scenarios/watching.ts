@@ -29,7 +29,8 @@ export async function run(runtime: string): Promise<Figure[]> {
   await using plain = await listening(runtime, [SERVER]);
   await using watched = await listening(runtime, [`--admin=${admin}`, SERVER]);
   if (plain === null || watched === null) return [];
-  await Promise.all([plain, watched].map(({ port }) => drive(port, { name: 'Warming up' }, 1)));
+  const warm = () => Promise.all([plain, watched].map(({ port }) => drive(port, { name: 'Warming up' }, 1)));
+  await warm();
 
   const scraping = setInterval(() => service.get(admin, '/metrics'), 1000);
   const [own, all] = [cpuSeconds(watched.pid, 'spindle-monitor'), cpuSeconds(watched.pid)];
@@ -41,11 +42,14 @@ export async function run(runtime: string): Promise<Figure[]> {
   using folder = fs.mkdtempDisposableSync(path.join(os.tmpdir(), 'spindle-bench-'));
   const flags = [
     `--pid=${watched.pid}`,
-    `--duration=${SECONDS}`,
+    `--duration=${SECONDS + 1}`,
     `--output=${folder.path}/report.html`,
   ];
   const doctor = start(runtime, ['doctor', ...flags]);
-  const [recorded] = await Promise.all([extraCost(plain, watched), once(doctor, 'exit')]);
+  const ended = once(doctor, 'exit');
+  await warm(); // The profiler's start has V8 compile the hot code again.
+  const recorded = await extraCost(plain, watched);
+  await ended;
   return [
     {
       name: "The monitor's thread, scraped each second",

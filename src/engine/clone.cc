@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "engine/plain_reader.h"
+#include "engine/plain_writer.h"
 
 namespace spindle {
 namespace {
@@ -156,6 +157,7 @@ class Reader final : public v8::ValueDeserializer::Delegate {
 
 Result<Message> serialize(Realm& realm, js::Value value, js::Value transferred,
                           std::span<const v8::Local<v8::ArrayBuffer>> buffers) {
+  if (Message plain; buffers.empty() && write_plain(realm, value, plain)) return plain;
   return Writer(realm, transferred).write(value, buffers);
 }
 

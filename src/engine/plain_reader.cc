@@ -5,30 +5,16 @@
 #include <cstring>
 #include <unordered_map>
 
+#include "engine/plain_format.h"
+
 namespace spindle {
 namespace {
 
-// Past this, V8's fixed costs no longer matter, and giving up half way would.
-constexpr size_t kLargestPayload = 2048;
+using namespace plain;
+
 constexpr size_t kMostProperties = 64;
 constexpr size_t kMostShapes = 1024;
 constexpr int kDeepest = 32;
-
-// From V8's wire format, version 15.
-constexpr std::array<uint8_t, 2> kHeader{0xFF, 15};
-enum Tag : uint8_t {
-  kUndefined = '_',
-  kNull = '0',
-  kTrue = 'T',
-  kFalse = 'F',
-  kInt32 = 'I',
-  kDouble = 'N',
-  kOneByteString = '"',
-  kBeginObject = 'o',
-  kEndObject = '{',
-  kBeginDenseArray = 'A',
-  kEndDenseArray = '$',
-};
 
 struct Shapes {
   // By the keys, each followed by a NUL. A shape gets its template on its second sighting, since

@@ -8,8 +8,8 @@
 namespace spindle::monitor {
 namespace {
 
-constexpr int kSampleIntervalMicroseconds = 2000;
-// Bounds a profile that nobody comes back for: two minutes' worth keep their times.
+constexpr int kSampleIntervalMicroseconds = 5000;
+// Bounds a profile that nobody comes back for: five minutes' worth keep their times.
 constexpr unsigned kMostSamples = 60000;
 constexpr uint64_t kBytesForEachAllocationSample = 1 << 20;
 constexpr int kAllocationStackDepth = 24;

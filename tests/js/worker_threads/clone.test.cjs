@@ -105,3 +105,41 @@ test('a setter on a prototype is not called, and deep nesting is an error or a c
   assert.strictEqual(JSON.stringify(structuredClone(nested(500))).length, 1000);
   assert.throws(() => structuredClone(nested(100_000)), RangeError);
 });
+
+test('an object that only resembles a familiar shape is cloned for what it is', () => {
+  const v8 = require('node:v8');
+  const { markAsUncloneable } = require('node:worker_threads');
+  const below = seeded(404);
+  const leaves = [0, -0, 1, -1, 2 ** 31 - 1, -(2 ** 31), 2 ** 31, 0.5, Number.NaN, '', 'é', '世', 'x'.repeat(700), true, false, null, undefined, 7n];
+  const leaf = () => leaves[below(leaves.length)];
+  const usual = (depth = 0) => ({ id: leaf(), kind: leaf(), inner: depth < 2 && below(2) ? usual(depth + 1) : leaf() });
+  let reads = 0;
+  const changes = [
+    (object) => delete object.kind,
+    (object) => delete object.inner,
+    (object) => Object.assign(object, { 3: leaf() }),
+    (object) => Object.assign(object, { extra: leaf() }),
+    (object) => Object.assign(object, { inner: object }),
+    (object) => Object.assign(object, { kind: object.inner }),
+    (object) => Object.assign(object, { inner: new Date(5) }),
+    (object) => Object.assign(object, { inner: { get id() { reads++; return 1; } } }),
+    (object) => Object.defineProperty(object, 'kind', { enumerable: false }),
+    (object) => Object.setPrototypeOf(object, { inherited: 1 }),
+    (object) => Object.freeze(object),
+    (object) => new WeakSet().add(object),
+  ];
+  for (let round = 0; round < 30_000; round++) {
+    const value = usual();
+    if (below(3) === 0) changes[below(changes.length)](value);
+    reads = 0;
+    const expected = v8.deserialize(v8.serialize(value));
+    const expectedReads = 2 * reads;
+    const copy = structuredClone(value);
+    assert.deepEqual(copy, expected);
+    assert.deepEqual([Object.keys(copy), copy.kind === copy.inner, reads], [Object.keys(expected), expected.kind === expected.inner, expectedReads]);
+  }
+  const marked = usual();
+  markAsUncloneable(marked);
+  for (const refused of [marked, new Proxy(usual(), {}), { ...usual(), kind: Symbol() }])
+    assert.throws(() => structuredClone(refused), { name: 'DataCloneError' });
+});
