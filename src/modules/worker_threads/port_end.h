@@ -25,14 +25,16 @@ class PortEnd : Pinned {
   // Posts to the members of a group, without being one.
   static void post_to(const std::string& name, Message message);
 
-  struct Channel;
-  explicit PortEnd(std::shared_ptr<Channel> channel);
+  struct Inbox;
+  struct Group;
+  PortEnd(std::shared_ptr<Inbox> own, std::shared_ptr<Inbox> peer, std::shared_ptr<Group> group)
+      : own_(std::move(own)), peer_(std::move(peer)), group_(std::move(group)) {}
   ~PortEnd() { leave(); }
 
   // Returns whether anyone else was there.
   bool post(Message message);
   void leave();
-  bool shares_channel_with(const PortEnd& other) const { return channel_ == other.channel_; }
+  bool shares_channel_with(const PortEnd& other) const { return own_ == other.own_ || peer_ == other.own_; }
 
   // `on_news` is posted to `mailbox` when there is something to collect, and not again until a
   // `collect` answers it. So a thread that only polls does not pile up news that it never reads.
@@ -44,16 +46,10 @@ class PortEnd : Pinned {
   bool collect(std::vector<Message>& batch, bool is_answering_news);
 
  private:
-  static std::shared_ptr<Channel> group(const std::string& name);
-  static bool deliver(Channel& channel, const PortEnd* sender, Message message);
-  void announce();
-
-  const std::shared_ptr<Channel> channel_;
-  // All of these are guarded by the channel's lock.
-  std::vector<Message> inbox_;
-  std::shared_ptr<Mailbox> mailbox_;
-  std::function<void()> on_news_;
-  bool announced_ = false;
+  // Each direction of a pair has a lock of its own, so that the two do not hold each other up.
+  const std::shared_ptr<Inbox> own_;
+  const std::shared_ptr<Inbox> peer_;   // Of a pair.
+  const std::shared_ptr<Group> group_;  // Otherwise.
   bool has_left_ = false;
 };
 
