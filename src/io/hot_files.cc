@@ -64,6 +64,11 @@ void HotFiles::remember(const std::string& path, dev_t device, Nanos now) {
   if (entry.expiry <= now) entry = {.device = device, .expiry = now + kTrustedFor};
 }
 
+bool HotFiles::knows(const std::string& path, Nanos now) const {
+  const auto found = entries_.find(path);
+  return found != entries_.end() && found->second.expiry > now;
+}
+
 std::optional<Bytes> HotFiles::try_read(const std::string& path, Nanos now) {
   const auto found = entries_.find(path);
   if (found == entries_.end()) return std::nullopt;

@@ -20,6 +20,7 @@ class HotFiles {
   static std::optional<dev_t> assess(int fd, size_t size);
 
   void remember(const std::string& path, dev_t device, Nanos now);
+  bool knows(const std::string& path, Nanos now) const;
   // Nothing if the pool must do it.
   std::optional<Bytes> try_read(const std::string& path, Nanos now);
 

@@ -1,7 +1,10 @@
 #include <fcntl.h>
 
+#include "base/quota.h"
 #include "engine/binding.h"
 #include "io/hot_files.h"
+#include "loop/pool_lane.h"
+#include "loop/thread_pool.h"
 #include "modules/buffer/encoding.h"
 #include "modules/fs/conversions.h"
 
@@ -20,14 +23,27 @@ struct Assessed {
   std::optional<dev_t> device;
 };
 
-Assessed read_and_assess(const std::string& path, std::optional<Encoding> encoding) {
+Assessed read_and_assess(const std::string& path, std::optional<Encoding> encoding, bool is_known) {
   const Result<files::Opened> opened = files::open(path, O_RDONLY, 0);
   if (!opened) return {fail(opened.error())};
   Assessed result{read_all(opened->fd.get(), 0, encoding)};
-  if (result.contents)
+  if (result.contents && !is_known)
     result.device = HotFiles::assess(opened->fd.get(), result.contents->bytes.size());
   return result;
 }
+
+// One read is quickest on the loop. When several are wanted at once, a spare core shares them.
+struct SmallReads {
+  bool suits_loop(const Loop& loop) const {
+    constexpr size_t kFewestToShare = 4;
+    constexpr size_t kLongQueue = 24;
+    return undelivered + loop.jobs_in_flight() < kFewestToShare || cpu_quota() < 2 ||
+           (loop.jobs_in_flight() >= kLongQueue && thread_pool::stats(Lane::kFiles).queued >= kLongQueue);
+  }
+
+  HotFiles hot;
+  size_t undelivered = 0;
+};
 
 void read_all_later(Realm& realm, files::PathOrFd file, int flags, std::optional<Encoding> encoding,
                     js::Done<EncodedBytes> done) {
@@ -40,10 +56,15 @@ void read_all_later(Realm& realm, files::PathOrFd file, int flags, std::optional
     loop.offload(Work::kFile, std::move(work), std::move(done));
     return;
   }
-  auto& hot = realm.state<HotFiles>();
-  if (std::optional<Bytes> bytes = hot.try_read(*path, monotonic_now())) {
-    Task finish = [done = std::move(done),
+  auto& reads = realm.state<SmallReads>();
+  HotFiles& hot = reads.hot;
+  std::optional<Bytes> bytes;
+  if (reads.suits_loop(loop)) bytes = hot.try_read(*path, monotonic_now());
+  if (bytes) {
+    ++reads.undelivered;
+    Task finish = [&reads, done = std::move(done),
                    contents = EncodedBytes{std::move(*bytes), encoding}] mutable {
+      --reads.undelivered;
       done(std::move(contents));
     };
     // As on Node, it follows this turn's immediates, and its own immediates precede any timer.
@@ -52,7 +73,7 @@ void read_all_later(Realm& realm, files::PathOrFd file, int flags, std::optional
     return;
   }
   loop.offload(
-      Work::kFile, [path = *path, encoding] { return read_and_assess(path, encoding); },
+      Work::kFile, [path = *path, encoding, is_known = hot.knows(*path, loop.now())] { return read_and_assess(path, encoding, is_known); },
       [&hot, &loop, path = *path, done = std::move(done)](Assessed result) {
         if (result.device) hot.remember(path, *result.device, loop.now());
         done(std::move(result.contents));
