@@ -29,7 +29,8 @@ export async function run(runtime: string): Promise<Figure[]> {
   await using plain = await listening(runtime, [SERVER]);
   await using watched = await listening(runtime, [`--admin=${admin}`, SERVER]);
   if (plain === null || watched === null) return [];
-  const warm = () => Promise.all([plain, watched].map(({ port }) => drive(port, { name: 'Warming up' }, 1)));
+  const warm = () =>
+    Promise.all([plain, watched].map(({ port }) => drive(port, { name: 'Warming up' }, 1)));
   await warm();
 
   const scraping = setInterval(() => service.get(admin, '/metrics'), 1000);

@@ -45,10 +45,12 @@ class Shapes {
   const Shape* find(v8::Local<v8::Object> object) {
     v8::Isolate* isolate = realm_.isolate();
     const Address nothing = word_of(blank_.Get(isolate), Word::kElements);
-    if (word_of(object, Word::kProperties) != nothing || word_of(object, Word::kElements) != nothing)
+    if (word_of(object, Word::kProperties) != nothing ||
+        word_of(object, Word::kElements) != nothing)
       return nullptr;
     for (const Shape& shape : known_) {
-      if (word_of(shape.exemplar.Get(isolate), Word::kHiddenClass) == word_of(object, Word::kHiddenClass))
+      if (word_of(shape.exemplar.Get(isolate), Word::kHiddenClass) ==
+          word_of(object, Word::kHiddenClass))
         return &shape;
     }
     if (++misses_ % kMissesForEachLesson == 0) learn(object);
@@ -82,9 +84,11 @@ class Shapes {
         return;
       }
       // The exemplar must keep nothing of the script's alive.
-      if (!member->IsNumber() && exemplar->CreateDataProperty(context, key, key).IsNothing()) return;
+      if (!member->IsNumber() && exemplar->CreateDataProperty(context, key, key).IsNothing())
+        return;
       shape.keys.emplace_back(isolate, key);
-      shape.written_keys.push_back(std::string{kOneByteString, static_cast<char>(text.size())} + text);
+      shape.written_keys.push_back(std::string{kOneByteString, static_cast<char>(text.size())} +
+                                   text);
     }
     if (known_.size() == kMostShapes) known_.erase(known_.begin());
     known_.push_back(std::move(shape));
@@ -106,7 +110,8 @@ class PlainWriter {
     if (value->IsString()) return string(value.As<v8::String>());
     if (value->IsInt32()) {
       const int32_t number = value.As<v8::Int32>()->Value();
-      return tag(kInt32) && varint(static_cast<uint32_t>(number) << 1 ^ static_cast<uint32_t>(number >> 31));
+      return tag(kInt32) &&
+             varint(static_cast<uint32_t>(number) << 1 ^ static_cast<uint32_t>(number >> 31));
     }
     if (value->IsObject()) return object(value.As<v8::Object>());
     if (value->IsNumber()) {
@@ -142,7 +147,8 @@ class PlainWriter {
 
   // One that is met twice needs a reference, which is left to V8.
   bool object(v8::Local<v8::Object> object) {
-    if (seen_count_ == seen_.size() || std::ranges::contains(std::span(seen_).first(seen_count_), object))
+    if (seen_count_ == seen_.size() ||
+        std::ranges::contains(std::span(seen_).first(seen_count_), object))
       return false;
     seen_[seen_count_++] = object;
     // Only a miss changes the shapes, and nothing goes on after one.
@@ -152,7 +158,8 @@ class PlainWriter {
       const std::string& key = shape->written_keys[index];
       js::Value member;
       if (!put(key.data(), key.size()) ||
-          !object->Get(realm_.context(), shape->keys[index].Get(realm_.isolate())).ToLocal(&member) ||
+          !object->Get(realm_.context(), shape->keys[index].Get(realm_.isolate()))
+               .ToLocal(&member) ||
           !value(member)) {
         return false;
       }

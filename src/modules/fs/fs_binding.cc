@@ -38,7 +38,8 @@ struct SmallReads {
     constexpr size_t kFewestToShare = 4;
     constexpr size_t kLongQueue = 24;
     return undelivered + loop.jobs_in_flight() < kFewestToShare || cpu_quota() < 2 ||
-           (loop.jobs_in_flight() >= kLongQueue && thread_pool::stats(Lane::kFiles).queued >= kLongQueue);
+           (loop.jobs_in_flight() >= kLongQueue &&
+            thread_pool::stats(Lane::kFiles).queued >= kLongQueue);
   }
 
   HotFiles hot;
@@ -73,7 +74,10 @@ void read_all_later(Realm& realm, files::PathOrFd file, int flags, std::optional
     return;
   }
   loop.offload(
-      Work::kFile, [path = *path, encoding, is_known = hot.knows(*path, loop.now())] { return read_and_assess(path, encoding, is_known); },
+      Work::kFile,
+      [path = *path, encoding, is_known = hot.knows(*path, loop.now())] {
+        return read_and_assess(path, encoding, is_known);
+      },
       [&hot, &loop, path = *path, done = std::move(done)](Assessed result) {
         if (result.device) hot.remember(path, *result.device, loop.now());
         done(std::move(result.contents));

@@ -16,7 +16,8 @@ struct alignas(64) PortEnd::Inbox {
   }
 
   void announce() {
-    if (mailbox && !std::exchange(is_announced, true)) mailbox->post([news = on_news] { (*news)(); });
+    if (mailbox && !std::exchange(is_announced, true))
+      mailbox->post([news = on_news] { (*news)(); });
   }
 
   SpinLock lock;
@@ -61,7 +62,8 @@ struct PortEnd::Group {
 PortEnd::Pair PortEnd::make_pair() {
   const auto first = std::make_shared<Inbox>();
   const auto second = std::make_shared<Inbox>();
-  return {std::make_shared<PortEnd>(first, second, nullptr), std::make_shared<PortEnd>(second, first, nullptr)};
+  return {std::make_shared<PortEnd>(first, second, nullptr),
+          std::make_shared<PortEnd>(second, first, nullptr)};
 }
 
 std::shared_ptr<PortEnd> PortEnd::join(const std::string& name) {

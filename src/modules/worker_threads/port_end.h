@@ -34,7 +34,9 @@ class PortEnd : Pinned {
   // Returns whether anyone else was there.
   bool post(Message message);
   void leave();
-  bool shares_channel_with(const PortEnd& other) const { return own_ == other.own_ || peer_ == other.own_; }
+  bool shares_channel_with(const PortEnd& other) const {
+    return own_ == other.own_ || peer_ == other.own_;
+  }
 
   // `on_news` is posted to `mailbox` when there is something to collect, and not again until a
   // `collect` answers it. So a thread that only polls does not pile up news that it never reads.

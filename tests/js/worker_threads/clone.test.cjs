@@ -110,9 +110,32 @@ test('an object that only resembles a familiar shape is cloned for what it is', 
   const v8 = require('node:v8');
   const { markAsUncloneable } = require('node:worker_threads');
   const below = seeded(404);
-  const leaves = [0, -0, 1, -1, 2 ** 31 - 1, -(2 ** 31), 2 ** 31, 0.5, Number.NaN, '', 'é', '世', 'x'.repeat(700), true, false, null, undefined, 7n];
+  const leaves = [
+    0,
+    -0,
+    1,
+    -1,
+    2 ** 31 - 1,
+    -(2 ** 31),
+    2 ** 31,
+    0.5,
+    Number.NaN,
+    '',
+    'é',
+    '世',
+    'x'.repeat(700),
+    true,
+    false,
+    null,
+    undefined,
+    7n,
+  ];
   const leaf = () => leaves[below(leaves.length)];
-  const usual = (depth = 0) => ({ id: leaf(), kind: leaf(), inner: depth < 2 && below(2) ? usual(depth + 1) : leaf() });
+  const usual = (depth = 0) => ({
+    id: leaf(),
+    kind: leaf(),
+    inner: depth < 2 && below(2) ? usual(depth + 1) : leaf(),
+  });
   let reads = 0;
   const changes = [
     (object) => delete object.kind,
@@ -122,7 +145,15 @@ test('an object that only resembles a familiar shape is cloned for what it is', 
     (object) => Object.assign(object, { inner: object }),
     (object) => Object.assign(object, { kind: object.inner }),
     (object) => Object.assign(object, { inner: new Date(5) }),
-    (object) => Object.assign(object, { inner: { get id() { reads++; return 1; } } }),
+    (object) =>
+      Object.assign(object, {
+        inner: {
+          get id() {
+            reads++;
+            return 1;
+          },
+        },
+      }),
     (object) => Object.defineProperty(object, 'kind', { enumerable: false }),
     (object) => Object.setPrototypeOf(object, { inherited: 1 }),
     (object) => Object.freeze(object),
@@ -136,7 +167,10 @@ test('an object that only resembles a familiar shape is cloned for what it is', 
     const expectedReads = 2 * reads;
     const copy = structuredClone(value);
     assert.deepEqual(copy, expected);
-    assert.deepEqual([Object.keys(copy), copy.kind === copy.inner, reads], [Object.keys(expected), expected.kind === expected.inner, expectedReads]);
+    assert.deepEqual(
+      [Object.keys(copy), copy.kind === copy.inner, reads],
+      [Object.keys(expected), expected.kind === expected.inner, expectedReads],
+    );
   }
   const marked = usual();
   markAsUncloneable(marked);
