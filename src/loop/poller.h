@@ -60,7 +60,6 @@ class Watch : Pinned {
   // Fails with EPERM for a regular file, and with EEXIST if the descriptor is already watched.
   Result<void> want(bool readable, bool writable);
   Result<void> want_readable(bool readable) { return want(readable, wants_writable()); }
-  Result<void> want_writable(bool writable) { return want(wants_readable(), writable); }
   void stop();
 
   bool wants_readable() const { return (events_ & EPOLLIN) != 0; }

@@ -36,14 +36,3 @@ export function deprecate<Original extends object>(
   }
   return deprecated as Original;
 }
-
-const announced = new Set<string>();
-
-export function warnExperimental(feature: string): void {
-  if (announced.has(feature)) return;
-  announced.add(feature);
-  process.emitWarning(
-    `${feature} is an experimental feature and might change at any time`,
-    'ExperimentalWarning',
-  );
-}

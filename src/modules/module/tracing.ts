@@ -1,7 +1,6 @@
 // The `module.require` and `module.import` tracing channels.
 import { tracingChannel } from '#diagnostics_channel/index';
 import { Module } from './commonjs';
-import { extensionPoints } from './formats';
 
 const requires = tracingChannel('module.require');
 const imports = tracingChannel('module.import');
@@ -20,9 +19,4 @@ export function traceImport(
   parentURL: string,
 ): Promise<object> {
   return imports.tracePromise(run, { __proto__: null, parentURL, url }) as Promise<object>;
-}
-
-/** Called when a program first names one of the channels. */
-export function startTracing(): void {
-  extensionPoints.tracing = require('#module/tracing');
 }

@@ -3,7 +3,7 @@ import * as binding from '#binding/net';
 import type { Server } from './server';
 import { kState, Socket, type SocketOptions } from './socket';
 
-/** Undefined unless it is open. The descriptor stays the owner's: `writeWithDescriptor` copies it. */
+/** Undefined unless it is open. The descriptor stays the owner's. */
 export function descriptorOf(owner: Socket | Server): number | undefined {
   const fd = owner._handle?.descriptor() ?? -1;
   return fd < 0 ? undefined : fd;

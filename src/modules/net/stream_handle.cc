@@ -57,25 +57,6 @@ Result<double> StreamHandle::write_framed(Realm& realm, js::Value before, js::Va
   return outbox.send_to(stream(realm));
 }
 
-Result<double> StreamHandle::write_with_descriptor(Realm& realm, js::Value data, int fd) const {
-  io::FdStream* found = fd_stream(realm);
-  Result<Fd> copy = io::duplicate(fd);
-  if (found == nullptr || !copy) return fail(Error::system(EBADF, "write"));
-  auto& outbox = realm.state<Outbox>();
-  outbox.add(data, false);
-  return outbox.send([&](auto& pieces) { return found->write(pieces, std::move(*copy)); })
-      .transform([&] { return queued(realm); });
-}
-
-void StreamHandle::accept_descriptors(Realm& realm) const {
-  if (io::FdStream* found = fd_stream(realm)) found->accept_descriptors();
-}
-
-int StreamHandle::take_descriptor(Realm& realm) const {
-  io::FdStream* found = fd_stream(realm);
-  return found != nullptr ? found->take_received().release() : -1;
-}
-
 bool StreamHandle::shut_down(Realm& realm) const {
   io::Stream* found = stream(realm);
   if (found != nullptr) found->shut_down();

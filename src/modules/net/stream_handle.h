@@ -36,11 +36,6 @@ class StreamHandle final : public js::Wrapped {
   // The same for `data` between two pieces of Latin-1 text.
   Result<double> write_framed(Realm& realm, js::Value before, js::Value data, bool is_latin1,
                               js::Value after) const;
-  // Sends a copy of the descriptor `fd` too. `data` must not be empty.
-  Result<double> write_with_descriptor(Realm& realm, js::Value data, int fd) const;
-  void accept_descriptors(Realm& realm) const;
-  // The oldest descriptor that has arrived, which the script then owns, or -1.
-  int take_descriptor(Realm& realm) const;
   // Returns whether the owner will be told when it is done.
   bool shut_down(Realm& realm) const;
   void close(Realm& realm, std::optional<js::Callback<>> on_closed) const;
