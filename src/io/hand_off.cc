@@ -1,6 +1,6 @@
 #include "io/hand_off.h"
 
-#include <fcntl.h>
+#include "io/descriptor.h"
 
 namespace spindle::io {
 
@@ -31,12 +31,12 @@ std::vector<HandOffTable::Connection> HandOffTable::take(size_t most) {
     auto offered = Ticket::State::kOffered;
     if (ticket.state_.load(std::memory_order_relaxed) != offered) continue;
     // The copy comes first: once taken, a connection cannot be given back.
-    Fd copy(fcntl(ticket.fd_, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+    Result<Fd> copy = duplicate(ticket.fd_);
     if (!copy) break;
     if (!ticket.state_.compare_exchange_strong(offered, Ticket::State::kTaken)) continue;
     ticket.list_ = &taken_;
     taken_.splice(taken_.end(), open_, ticket.place_);
-    connections.push_back({ticket.listener_, std::move(copy)});
+    connections.push_back({ticket.listener_, std::move(*copy)});
   }
   return connections;
 }

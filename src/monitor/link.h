@@ -21,6 +21,7 @@ class Link final : private io::MessageChannel::Receiver, Pinned {
     kCannotBind = 'x',
     kListening = 'l',
     kReleased = 'r',
+    kReceived = 'k',  // For each kConnection, before anything is read from it.
     kPulse = 'p',  // "CONNECTIONS HELD_MS IS_STALLED".
     // From the supervisor.
     kSocket = 'S',  // With the descriptor.

@@ -43,8 +43,8 @@ void Supervision::send(Verb verb, std::string text, Fd attached) {
 
 void Supervision::on_message(Verb verb, const std::string& text, Fd attached) {
   if (verb == Verb::kConnection) {
-    if (attached) connections_.put({text, std::move(attached)});
-    main_.mailbox->post(main_.on_arrivals);
+    link_->send(Verb::kReceived);
+    if (attached) arrivals_.push_back({text, std::move(attached)});
   } else if (verb == Verb::kShed) {
     give_away(std::strtoul(text.c_str(), nullptr, 10));
   } else if (verb == Verb::kRescue) {
@@ -58,7 +58,17 @@ void Supervision::on_message(Verb verb, const std::string& text, Fd attached) {
   on_look();
 }
 
+// If this process dies, the supervisor gives every connection that it has no receipt for to another.
+// So none may be read until its receipt is out of our hands.
+void Supervision::admit_arrivals() {
+  if (arrivals_.empty()) return;
+  if (!link_->is_flushed()) return next_sweep_->start_after(kSweepInterval);
+  for (auto& arrival : std::exchange(arrivals_, {})) connections_.put(std::move(arrival));
+  main_.mailbox->post(main_.on_arrivals);
+}
+
 void Supervision::on_look() {
+  admit_arrivals();
   const bool is_stalled = main_.probe->blocked_for.get() > 0;
   if (std::exchange(is_stalled_, is_stalled) != is_stalled) pulse();
   connections_.is_emptying = has_sibling_ && is_draining_;

@@ -26,12 +26,14 @@ class Supervision : Pinned {
  private:
   void on_message(Link::Verb verb, const std::string& text, Fd attached);
   void on_look();
+  void admit_arrivals();
   void pulse();
   void give_away(size_t most);
   void follow_supervisor();
 
   const MainLoop main_;
   io::HandOffTable connections_;
+  std::vector<io::HandOffTable::Connection> arrivals_;  // Until their receipts have been sent.
   std::optional<Link> link_;
   std::optional<Timer> next_pulse_;
   std::optional<Timer> next_sweep_;

@@ -1,20 +1,31 @@
 #include "supervisor/switchboard.h"
 
-#include <fcntl.h>
 
 #include <algorithm>
 
 #include "base/paths.h"
+#include "io/descriptor.h"
 
 namespace spindle::supervisor {
 
+namespace {
+
 using Verb = monitor::Link::Verb;
+
+// Empty when descriptors have run out.
+Fd copy_of(const Fd& fd) { return io::duplicate(fd.get()).value_or(Fd()); }
+
+}  // namespace
 
 void Switchboard::on_message(Instance& from, Verb verb, const std::string& name, Fd attached) {
   if (verb == Verb::kConnection) {
     from.connections -= std::min<size_t>(from.connections, 1);
     if (attached) parked_.emplace_back(name, std::move(attached));
     return refresh();
+  }
+  if (verb == Verb::kReceived) {
+    if (Connections& copies = in_transit_[&from]; !copies.empty()) copies.pop_front();
+    return;
   }
   Socket& socket = sockets_[name];
   if (verb == Verb::kWantSocket) {
@@ -40,12 +51,16 @@ void Switchboard::supply(const std::string& name, Socket& socket) {
   if (!socket.fd && !socket.waiting.empty()) return socket.waiting.front()->send(Verb::kBind, name);
   for (Instance* instance : std::exchange(socket.waiting, {})) {
     instance->send(Verb::kSocket, name,
-                   Fd(fcntl(socket.fd.get(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1)));
+                   copy_of(socket.fd));
     socket.holders.insert(instance);
   }
 }
 
 void Switchboard::forget(const Instance& ended) {
+  for (auto& [socket, copy] : in_transit_[&ended]) {
+    if (copy) parked_.emplace_back(socket, std::move(copy));
+  }
+  in_transit_.erase(&ended);
   for (auto& [name, socket] : sockets_) {
     const bool was_binding = !socket.waiting.empty() && socket.waiting.front() == &ended;
     socket.holders.erase(&ended);
@@ -69,6 +84,7 @@ void Switchboard::refresh() {
   for (auto& [socket, fd] : std::exchange(parked_, {})) {
     if (Instance* taker = best_for(socket, nullptr)) {
       ++taker->connections;
+      in_transit_[taker].emplace_back(socket, copy_of(fd));
       taker->send(Verb::kConnection, socket, std::move(fd));
     } else if (sockets_.contains(socket)) {
       parked_.emplace_back(socket, std::move(fd));

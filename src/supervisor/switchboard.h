@@ -36,14 +36,18 @@ class Switchboard : Pinned {
     std::deque<Instance*> waiting;
   };
 
+  using Connections = std::deque<std::pair<std::string, Fd>>;  // By their listening socket.
+
   void supply(const std::string& name, Socket& socket);
   Instance* best_for(const std::string& socket, const Instance* other_than) const;
   static void close(Socket& socket);
 
   const Instances& instances_;
   std::map<std::string, Socket> sockets_;
-  // Connections that nobody is fit to take just now.
-  std::deque<std::pair<std::string, Fd>> parked_;
+  // Those that nobody is fit to take just now.
+  Connections parked_;
+  // A copy of each that is on its way to an instance, in case that dies first.
+  std::map<const Instance*, Connections> in_transit_;
 };
 
 }  // namespace spindle::supervisor

@@ -27,6 +27,23 @@ test('while one instance is blocked, its keep-alive clients are served by the ot
   await eventually(async () => (await pidsOf(others)).filter((pid) => pid === blocked).length >= 6);
 });
 
+test('a connection on its way to an instance that is then killed goes to another', async () => {
+  await using service = await serve();
+  const [{ pid: frozen }] = await service.instances();
+  process.kill(frozen, 'SIGSTOP');
+  await eventually(() => fs.readFileSync(`/proc/${frozen}/stat`, 'utf8').includes(') T '));
+  const [culprit, other] = linesTo(service.port, 2);
+  const [blocked] = await pidsOf([culprit, other]);
+  const held = culprit.json(`/hold?${service.folder}/free`);
+  await service.until(/event loop blocked/);
+  await service.instances(); // By its answer, the supervisor has passed the other connection on.
+  const answer = other.json('/');
+  process.kill(frozen, 'SIGKILL');
+  assert.ok(![frozen, blocked].includes((await answer).pid));
+  fs.writeFileSync(`${service.folder}/free`, '');
+  await held;
+});
+
 test('with no healthy sibling, connections stay and are served later', async () => {
   await using service = await serve();
   await service.order('scale', '1');
