@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <ranges>
 
-#include "base/fd.h"
+#include "base/whole_file.h"
 
 namespace spindle {
 namespace {

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <string>
 #include <string_view>
 #include <utility>
 
@@ -45,8 +44,5 @@ auto retry_interrupted(Call call) {
 
 // Writes all of `text`, waiting if `fd` is non-blocking and full.
 Result<void> write_fully(int fd, std::string_view text);
-
-// Reads a file to its end, whatever size it claims to have. Blocks.
-Result<std::string> read_whole_file(const std::string& path);
 
 }  // namespace spindle

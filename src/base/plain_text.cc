@@ -46,7 +46,10 @@ std::string json_string(std::string_view text) { return '"' + escaped(text, "\"\
 
 std::string number_text(double value) {
   std::array<char, 32> text{};
-  return {text.data(), std::to_chars(text.begin(), text.end(), value).ptr};
+  // Left to itself it writes 100000 as 1e+05, which a reader that wants an integer refuses.
+  const bool is_whole = std::abs(value) < 0x1p53 && value == std::trunc(value);
+  return {text.data(), is_whole ? std::to_chars(text.begin(), text.end(), std::llround(value)).ptr
+                                : std::to_chars(text.begin(), text.end(), value).ptr};
 }
 
 JsonObject& JsonObject::number(std::string_view key, double value) {

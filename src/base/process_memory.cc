@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "base/fd.h"
+#include "base/whole_file.h"
 
 namespace spindle {
 

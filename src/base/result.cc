@@ -111,6 +111,8 @@ const std::vector<Error::Property>& Error::properties() const {
   return details_ ? details_->properties : kNone;
 }
 
+std::unexpected<Error> fail(std::string_view message) { return fail(Error::plain("", message)); }
+
 std::unexpected<Error> fail_errno(const char* syscall) {
   return fail(Error::system(errno, syscall));
 }

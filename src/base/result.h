@@ -72,6 +72,9 @@ using Result = std::expected<T, Error>;
 
 inline std::unexpected<Error> fail(Error error) { return std::unexpected(std::move(error)); }
 
+// A failure that is only a message, with no code.
+std::unexpected<Error> fail(std::string_view message);
+
 // The failure of the system call that has just set errno.
 std::unexpected<Error> fail_errno(const char* syscall);
 

@@ -7,6 +7,8 @@
 
 namespace spindle {
 
+inline constexpr int kInvalidArgumentExitCode = 9;
+
 // `spindle NAME ...`. It returns the exit code, or an error to print.
 struct Command {
   std::string_view name;

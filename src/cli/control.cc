@@ -17,8 +17,7 @@ constexpr Nanos kNoLimit = 0;
 Result<int> order(const std::string& name, const std::string& command, const std::string& success) {
   return supervisor::ask_service(name, command, kNoLimit)
       .and_then([&](std::string answer) -> Result<int> {
-        if (answer != "ok\n")
-          return fail(Error::plain("", answer.erase(answer.find_last_not_of('\n') + 1)));
+        if (answer != "ok\n") return fail(answer.erase(answer.find_last_not_of('\n') + 1));
         std::printf("%s %s\n", name.c_str(), success.c_str());
         return 0;
       });

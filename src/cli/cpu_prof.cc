@@ -6,9 +6,9 @@
 #include <filesystem>
 #include <semaphore>
 
-#include "base/file_writing.h"
 #include "base/paths.h"
 #include "base/thread.h"
+#include "base/whole_file.h"
 #include "monitor/agent.h"
 #include "monitor/recorder.h"
 

@@ -2,8 +2,8 @@
 #include <cstdio>
 #include <ranges>
 
-#include "base/file_writing.h"
 #include "base/paths.h"
+#include "base/whole_file.h"
 #include "cli/commands.h"
 #include "cli/image.h"
 #include "doctor/load.h"
@@ -58,8 +58,7 @@ Result<Patient> admit(const std::optional<std::string>& pid, std::vector<std::st
     const Result<supervisor::ServiceStatus> status = supervisor::service_status(subject);
     if (status) return Patient{subject, status->pid, subject};
     if (!is_file)
-      return fail(Error::plain(
-          "", "there is no file " + json_string(subject) + ", and " + status.error().message()));
+      return fail("there is no file " + json_string(subject) + ", and " + status.error().message());
   }
   words.insert_range(words.begin(), line.flag_words);
   io::Launch launch = supervisor::own_program(std::move(words));
@@ -160,8 +159,7 @@ Result<int> doctor_command(Arguments& arguments) {
   if (!words) return fail(words.error());
   if (const std::string folder(paths::parent(paths::absolute(output.value_or("report"))));
       access(folder.c_str(), W_OK) != 0) {
-    return fail(
-        Error::plain("", "cannot write the report in " + folder + ". Give --output another place"));
+    return fail("cannot write the report in " + folder + ". Give --output another place");
   }
 
   sigset_t stops;
@@ -183,7 +181,7 @@ Result<int> doctor_command(Arguments& arguments) {
   load->reset();
   patient->discharge();
   if (recording.process_count() == 0)
-    return fail(Error::plain("", patient->name + " ended before anything could be recorded"));
+    return fail(patient->name + " ended before anything could be recorded");
 
   const doctor::Report report(patient->name, recording);
   const std::string page =

@@ -12,7 +12,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "base/fd.h"
+#include "base/whole_file.h"
 #include "engine/binding_table.h"
 #include "engine/engine.h"
 #include "engine/realm.h"

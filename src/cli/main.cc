@@ -11,8 +11,6 @@
 namespace spindle {
 namespace {
 
-constexpr int kInvalidArgumentExitCode = 9;
-
 int run_subcommand(const Command& command, std::span<const std::string> words) {
   const std::string usage =
       "Usage: spindle " + std::string(command.name) + " " + std::string(command.usage) + "\n";

@@ -23,7 +23,6 @@ namespace spindle {
 namespace {
 
 constexpr Export kStart{"#process/main", "start"};
-constexpr int kInvalidArgumentExitCode = 9;
 
 void print_help() {
   std::printf(
@@ -47,21 +46,20 @@ Result<void> hand_unknown_flags_to_v8(CommandLine& line, const char* before, con
   if (line.unknown.empty()) return {};
   const std::vector<std::string> left = Engine::set_flags(std::exchange(line.unknown, {}));
   if (left.empty()) return {};
-  return fail(Error::plain("", before + left.front() + after + advice_on_flag(left.front())));
+  return fail(before + left.front() + after + advice_on_flag(left.front()));
 }
 
 Result<void> check_values(const CommandLine& line) {
-  const auto refuse = [](const char* message) { return fail(Error::plain("", message)); };
   if (line.has("--check") && line.has("--eval")) {
-    return refuse("either --check or --eval can be used, not both");
+    return fail("either --check or --eval can be used, not both");
   }
   if (line.has("--tls-min-v1.3") && line.has("--tls-max-v1.2")) {
-    return refuse("either --tls-min-v1.3 or --tls-max-v1.2 can be used, not both");
+    return fail("either --tls-min-v1.3 or --tls-max-v1.2 can be used, not both");
   }
   const std::string mode = line.last("--unhandled-rejections").value_or("throw");
   if (!std::string_view(" throw strict warn warn-with-error-code none ")
            .contains(" " + mode + " ")) {
-    return refuse("invalid value for --unhandled-rejections");
+    return fail("invalid value for --unhandled-rejections");
   }
   return {};
 }

@@ -42,8 +42,7 @@ Result<int> signal_called(const std::string& name) {
   for (int number = 1; number <= SIGSYS; ++number) {
     if (name == std::string("SIG") + sigabbrev_np(number)) return number;
   }
-  return fail(Error::plain(
-      "", "--watch-kill-signal must name a signal, such as SIGINT, not " + json_string(name)));
+  return fail("--watch-kill-signal must name a signal, such as SIGINT, not " + json_string(name));
 }
 
 void say(const std::string& line) { std::ignore = write_fully(STDOUT_FILENO, line + "\n"); }
@@ -114,8 +113,6 @@ class Restarter final : private io::MessageChannel::Receiver, Pinned {
     // It may have been saved again before its watch began.
     if (std::strtoll(text.c_str(), nullptr, 10) != source_report::version_of(path)) on_change(path);
   }
-  void on_flushed(Result<void> /*outcome*/) override {}
-  void on_disconnected() override {}
 
   void on_change(const std::string& path) {
     if (state_ == State::kRestarting || state_ == State::kLeaving) return;
@@ -187,11 +184,9 @@ bool asks_to_watch(const CommandLine& line) {
 
 Result<int> run_and_watch(const CommandLine& line) {
   for (const std::string flag : {"--eval", "--check"}) {
-    if (line.has(flag))
-      return fail(Error::plain("", "either --watch or " + flag + " can be used, not both"));
+    if (line.has(flag)) return fail("either --watch or " + flag + " can be used, not both");
   }
-  if (line.script_words.empty())
-    return fail(Error::plain("", "--watch requires specifying a file"));
+  if (line.script_words.empty()) return fail("--watch requires specifying a file");
   return signal_called(line.last("--watch-kill-signal").value_or("SIGTERM"))
       .and_then([&](int number) {
         return Loop::create().and_then([&](const std::unique_ptr<Loop>& loop) {

@@ -84,7 +84,7 @@ Load::~Load() {
 Result<std::unique_ptr<Load>> Load::start(const std::string& url, size_t connections, double rate) {
   constexpr std::string_view kScheme = "http://";
   const auto refuse = [&](const std::string& why) {
-    return fail(Error::plain("", "--load " + json_string(url) + ": " + why));
+    return fail("--load " + json_string(url) + ": " + why);
   };
   if (!url.starts_with(kScheme)) return refuse("it must begin with http://");
   if (printable(url) != url || url.contains(' '))

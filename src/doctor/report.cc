@@ -3,7 +3,7 @@
 #include <cmath>
 #include <ranges>
 
-#include "base/fd.h"
+#include "base/whole_file.h"
 #include "monitor/source_maps.h"
 
 namespace spindle::doctor {

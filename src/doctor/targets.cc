@@ -9,6 +9,7 @@
 
 #include "base/fd.h"
 #include "base/plain_text.h"
+#include "base/whole_file.h"
 #include "monitor/control_client.h"
 #include "supervisor/service_client.h"
 
@@ -35,25 +36,24 @@ bool is_running(pid_t process) {
 }
 
 Result<pid_t> check_process(const std::string& text) {
-  const auto refuse = [](const std::string& message) { return fail(Error::plain("", message)); };
   pid_t process = 0;
   if (std::from_chars(text.data(), text.data() + text.size(), process).ptr !=
           text.data() + text.size() ||
       process <= 0) {
-    return refuse(json_string(text) + " is not a process id");
+    return fail(json_string(text) + " is not a process id");
   }
   struct stat owner{};
   if (!is_running(process) || ::stat(("/proc/" + text).c_str(), &owner) != 0)
-    return refuse("there is no process " + text);
+    return fail("there is no process " + text);
   if (geteuid() != 0 && owner.st_uid != geteuid())
-    return refuse("process " + text + " belongs to another user");
+    return fail("process " + text + " belongs to another user");
   const Result<std::string> answer = monitor::ask_process(process, "stalls");
   if (answer || is_supervisor(process)) return process;
   if (answer.error().number() == ETIMEDOUT)
-    return refuse("process " + text + " does not answer. Is it stopped?");
+    return fail("process " + text + " does not answer. Is it stopped?");
   if (answer.error().number() == EACCES)
-    return refuse("process " + text + " belongs to another user");
-  return refuse("process " + text + " is not running on spindle");
+    return fail("process " + text + " belongs to another user");
+  return fail("process " + text + " is not running on spindle");
 }
 
 std::vector<pid_t> family_of(pid_t root) {

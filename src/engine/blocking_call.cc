@@ -1,6 +1,5 @@
 #include "engine/blocking_call.h"
 
-#include "engine/blocking_site.h"
 #include "engine/realm.h"
 
 namespace spindle {
@@ -16,8 +15,7 @@ void BlockingCall::observe(Realm& realm, Observer* observer) {
 
 BlockingCall::BlockingCall(Realm& realm) : state_(realm.state<State>()) {
   if (state_.depth++ == 0 && state_.observer != nullptr) {
-    realm.state<BlockingSite>().id = __builtin_return_address(0);
-    is_refused_ = !state_.observer->on_blocking_begin();
+    is_refused_ = !state_.observer->on_blocking_begin(__builtin_return_address(0));
   }
 }
 

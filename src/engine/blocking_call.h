@@ -13,8 +13,8 @@ class BlockingCall : Pinned {
   // A realm has at most one, which is told of the outermost calls only.
   class Observer {
    public:
-    // Returns false, having thrown, to refuse the call.
-    virtual bool on_blocking_begin() = 0;
+    // `site` tells one native function from another. Returns false, having thrown, to refuse.
+    virtual bool on_blocking_begin(const void* site) = 0;
     virtual void on_blocking_end() = 0;
 
    protected:

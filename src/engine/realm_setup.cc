@@ -128,14 +128,14 @@ Result<std::string> Realm::build_snapshot() {
     install_unit_registry(realm);
     const v8::TryCatch catcher(realm.isolate_);
     if (require_unit(realm, js::name(realm, kBootstrapUnit)).IsEmpty()) {
-      return fail(Error::plain("", describe_caught(realm, catcher)));
+      return fail(describe_caught(realm, catcher));
     }
     creator.AddContext(realm.context());
     realm.release_handles();
   }
   const v8::StartupData blob = creator.CreateBlob(v8::SnapshotCreator::FunctionCodeHandling::kKeep);
   // Otherwise every process would share one hash seed, and be open to collision attacks.
-  if (!blob.CanBeRehashed()) return fail(Error::plain("", "The snapshot cannot be rehashed"));
+  if (!blob.CanBeRehashed()) return fail("The snapshot cannot be rehashed");
   return std::string(blob.data, blob.raw_size);
 }
 

@@ -18,9 +18,9 @@ class MessageChannel final : private Stream::Reader, private Stream::Writer, Pin
    public:
     virtual void on_message(ByteView message) = 0;
     // All that was queued has been sent, or never will be.
-    virtual void on_flushed(Result<void> outcome) = 0;
+    virtual void on_flushed(Result<void> /*outcome*/) {}
     // The peer has gone. A message that it left unfinished is dropped.
-    virtual void on_disconnected() = 0;
+    virtual void on_disconnected() {}
 
    protected:
     ~Receiver() = default;

@@ -2,7 +2,6 @@
 
 #include <v8-statistics.h>
 
-#include "engine/blocking_site.h"
 #include "engine/convert.h"
 #include "engine/units.h"
 #include "monitor/monitor.h"
@@ -152,10 +151,10 @@ void Agent::publish_heap() {
 
 // Nothing can look at the stack while the call blocks, so it is noted beforehand. A run of quick
 // calls uses the allowance up; a long one among them is then named when it returns.
-bool Agent::on_blocking_begin() {
+bool Agent::on_blocking_begin(const void* site) {
   if (!guard_against_blocking()) return false;
   const Nanos now = read_clock(CLOCK_MONOTONIC_COARSE);
-  Nanos& debt = sampling_debts_[realm_.state<BlockingSite>().id];
+  Nanos& debt = sampling_debts_[site];
   if (probe_->is_watched() && debt < now + kSamplingBurst) {
     const Nanos began = monotonic_now();
     Sample caller = take_sample(realm_);

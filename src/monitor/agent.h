@@ -37,7 +37,7 @@ class Agent final : private BlockingCall::Observer, Pinned {
   const std::shared_ptr<Probe>& probe() const { return probe_; }
 
  private:
-  bool on_blocking_begin() override;
+  bool on_blocking_begin(const void* site) override;
   void on_blocking_end() override;
   bool guard_against_blocking();
   void answer(bool in_blocking_call, bool is_late);

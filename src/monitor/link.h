@@ -22,7 +22,7 @@ class Link final : private io::MessageChannel::Receiver, Pinned {
     kListening = 'l',
     kReleased = 'r',
     kReceived = 'k',  // For each kConnection, before anything is read from it.
-    kPulse = 'p',  // "CONNECTIONS HELD_MS IS_STALLED".
+    kPulse = 'p',     // "CONNECTIONS HELD_MS IS_STALLED".
     // From the supervisor.
     kSocket = 'S',  // With the descriptor.
     kBind = 'B',    // Nobody has it yet: bind it yourself.
@@ -46,7 +46,6 @@ class Link final : private io::MessageChannel::Receiver, Pinned {
 
  private:
   void on_message(ByteView message) override;
-  void on_flushed(Result<void> /*outcome*/) override {}
   void on_disconnected() override { on_closed_(); }
 
   OnMessage on_message_;

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "base/fd.h"
+#include "base/whole_file.h"
 #include "engine/realm.h"
 #include "monitor/agent.h"
 

@@ -5,6 +5,7 @@
 #include "base/fd.h"
 #include "base/paths.h"
 #include "base/radix_text.h"
+#include "base/whole_file.h"
 
 namespace spindle::monitor {
 namespace {

@@ -110,7 +110,7 @@ void App::commit_rollout() {
 void App::abandon_rollout(const std::string& cause) {
   const Rollout rollout = *std::exchange(rollout_, std::nullopt);
   for (Instance* newcomer : rollout.newcomers) newcomer->kill();
-  rollout.done(fail(Error::plain("", cause)));
+  rollout.done(fail(cause));
 }
 
 }  // namespace spindle::supervisor

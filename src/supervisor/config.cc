@@ -16,10 +16,6 @@ namespace {
 
 constexpr size_t kLongestName = 60;
 
-std::unexpected<Error> refuse(const std::string& message) {
-  return fail(Error::plain("", message));
-}
-
 bool is_ecosystem_file(std::string_view path) {
   return std::ranges::any_of(std::array{".config.js", ".config.cjs", ".config.mjs", ".json"},
                              [&](const char* ending) { return path.ends_with(ending); });
@@ -37,8 +33,8 @@ Result<void> pin_release(AppConfig& app) {
   const auto script =
       RequireResolver(files, nobody, extensions).find(app.script, std::array{std::string("/")});
   if (files.kind_of(app.folder) != ModuleFiles::Kind::kFolder)
-    return refuse("\"cwd\": there is no folder " + app.folder);
-  if (!script || !*script) return refuse("\"script\": there is no file " + app.script);
+    return fail("\"cwd\": there is no folder " + app.folder);
+  if (!script || !*script) return fail("\"script\": there is no file " + app.script);
   app.script = files.real_path(**script);
   app.folder = files.real_path(app.folder);
   return {};
@@ -48,8 +44,8 @@ Result<void> complete(AppConfig& app, const Request& request) {
   if (app.name.empty()) app.name = default_name(app.script);
   if (app.name.empty() || app.name.size() > kLongestName || printable(app.name) != app.name ||
       app.name.starts_with('-')) {
-    return refuse("\"name\": " + json_string(app.name) +
-                  " must be 1 to 60 printable bytes, and not begin with '-'");
+    return fail("\"name\": " + json_string(app.name) +
+                " must be 1 to 60 printable bytes, and not begin with '-'");
   }
   if (request.instances) app.instances = parse_instances(*request.instances).value_or(1);
   app.hang_timeout = request.hang_timeout.value_or(app.hang_timeout);
@@ -79,7 +75,7 @@ Result<Configuration> load_configuration(const Request& request) {
                                                                         .instances = cpu_quota()}}};
   if (!loaded) return loaded;
   if (request.name && loaded->apps.size() > 1)
-    return refuse("--name cannot name the several apps of " + request.file);
+    return fail("--name cannot name the several apps of " + request.file);
 
   std::set<std::string> names;
   for (AppConfig& app : loaded->apps) {
@@ -87,9 +83,9 @@ Result<Configuration> load_configuration(const Request& request) {
     const std::string place =
         is_ecosystem ? request.file + ": apps[" + std::to_string(names.size()) + "]: " : "";
     if (const Result<void> done = complete(app, request); !done)
-      return refuse(place + done.error().message());
+      return fail(place + done.error().message());
     if (!names.insert(app.name).second)
-      return refuse(place + "\"name\": another app is called " + app.name);
+      return fail(place + "\"name\": another app is called " + app.name);
   }
   return loaded;
 }

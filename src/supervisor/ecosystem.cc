@@ -174,7 +174,7 @@ const std::map<std::string_view, Problem (*)(const Json&, AppConfig&)> kKeys{
 
 struct EcosystemReader {
   std::unexpected<Error> refuse(const std::string& cause) const {
-    return fail(Error::plain("", file + ": " + cause));
+    return fail(file + ": " + cause);
   }
 
   Result<void> read_app(const Json& entry) {

@@ -89,8 +89,6 @@ class Instance final : private io::MessageChannel::Receiver, Pinned {
 
   // The app's own `process.send`.
   void on_message(ByteView message) override;
-  void on_flushed(Result<void> /*outcome*/) override {}
-  void on_disconnected() override {}
 
   Owner& owner_;
   pid_t pid_ = 0;

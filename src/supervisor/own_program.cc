@@ -42,7 +42,7 @@ Result<std::string> output_of_own_program(std::vector<std::string> arguments) {
         }
         std::ignore = process.signal(SIGKILL);
         process.wait();
-        if (count > 0) return fail(Error::plain("", "it did not finish loading in 30 seconds"));
+        if (count > 0) return fail("it did not finish loading in 30 seconds");
         return output;
       });
 }

@@ -6,6 +6,7 @@
 
 #include "base/fd.h"
 #include "base/plain_text.h"
+#include "base/whole_file.h"
 #include "monitor/control_client.h"
 
 namespace spindle::supervisor {
@@ -38,19 +39,16 @@ Result<std::string> ask_service(const std::string& name, std::string_view comman
   if (answer) return std::move(answer->text);
   const int number = answer.error().number();
   const std::string subject = "service called " + json_string(name);
-  if (number == ECONNREFUSED || number == EINVAL)
-    return fail(Error::plain("", "you are running no " + subject));
-  if (number == EACCES)
-    return fail(Error::plain("", "the " + subject + " belongs to another user"));
-  return fail(Error::plain("", "the " + subject + " did not answer: " + answer.error().message()));
+  if (number == ECONNREFUSED || number == EINVAL) return fail("you are running no " + subject);
+  if (number == EACCES) return fail("the " + subject + " belongs to another user");
+  return fail("the " + subject + " did not answer: " + answer.error().message());
 }
 
 Result<ServiceStatus> service_status(const std::string& name) {
   return ask_service(name, "status", 5 * kSecond)
       .and_then([](const std::string& text) -> Result<ServiceStatus> {
         const auto json = nlohmann::json::parse(text, nullptr, /*allow_exceptions=*/false);
-        if (!json.contains("instances"))
-          return fail(Error::plain("", "the service's answer cannot be read"));
+        if (!json.contains("instances")) return fail("the service's answer cannot be read");
         ServiceStatus status{.name = json.value("name", ""),
                              .pid = json.value("pid", 0),
                              .script = json.value("script", "")};

@@ -30,7 +30,7 @@ Result<AppConfig> load_app(const Request& request, const std::string& name) {
   return load_configuration(request).and_then([&](Configuration loaded) -> Result<AppConfig> {
     const auto app = std::ranges::find(loaded.apps, name, &AppConfig::name);
     if (app == loaded.apps.end())
-      return fail(Error::plain("", request.file + " no longer has an app called " + name));
+      return fail(request.file + " no longer has an app called " + name);
     return std::move(*app);
   });
 }
@@ -50,8 +50,8 @@ class Supervisor : Pinned {
         ExchangeServer::open(loop_, service_address(name), ExchangeServer::Access::kOwner,
                              std::bind_front(&Supervisor::serve_command, this, std::ref(service)));
     if (!control && control.error().number() == EADDRINUSE) {
-      return fail(Error::plain("", "the name " + json_string(name) +
-                                       " is in use. Stop that service, or give another --name"));
+      return fail("the name " + json_string(name) +
+                  " is in use. Stop that service, or give another --name");
     }
     if (!control) return fail(control.error());
     service.control = std::move(*control);

@@ -8,7 +8,7 @@
 #include <cstdlib>
 
 #include "base/paths.h"
-#include "base/text_file.h"
+#include "base/whole_file.h"
 
 namespace spindle {
 namespace {

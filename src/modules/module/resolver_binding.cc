@@ -1,5 +1,5 @@
 #include "base/paths.h"
-#include "base/text_file.h"
+#include "base/whole_file.h"
 #include "engine/binding.h"
 #include "modules/module/require_resolver.h"
 #include "modules/module/source_report.h"

@@ -14,6 +14,7 @@
 
 #include "base/fd.h"
 #include "base/quota.h"
+#include "base/whole_file.h"
 #include "engine/binding.h"
 
 namespace spindle {

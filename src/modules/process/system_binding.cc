@@ -7,8 +7,8 @@
 #include <cstring>
 
 #include "base/cgroup.h"
-#include "base/fd.h"
 #include "base/process_memory.h"
+#include "base/whole_file.h"
 #include "engine/binding.h"
 #include "engine/buffer_allocator.h"
 #include "loop/signals.h"

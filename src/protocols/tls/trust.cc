@@ -8,6 +8,7 @@
 #include <ranges>
 
 #include "base/fd.h"
+#include "base/whole_file.h"
 
 namespace spindle::tls {
 namespace {
