@@ -58,8 +58,8 @@ void Supervision::on_message(Verb verb, const std::string& text, Fd attached) {
   on_look();
 }
 
-// If this process dies, the supervisor gives every connection that it has no receipt for to another.
-// So none may be read until its receipt is out of our hands.
+// If this process dies, the supervisor gives every connection that it has no receipt for to
+// another. So none may be read until its receipt is out of our hands.
 void Supervision::admit_arrivals() {
   if (arrivals_.empty()) return;
   if (!link_->is_flushed()) return next_sweep_->start_after(kSweepInterval);

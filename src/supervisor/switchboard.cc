@@ -1,6 +1,5 @@
 #include "supervisor/switchboard.h"
 
-
 #include <algorithm>
 
 #include "base/paths.h"
@@ -50,8 +49,7 @@ void Switchboard::on_message(Instance& from, Verb verb, const std::string& name,
 void Switchboard::supply(const std::string& name, Socket& socket) {
   if (!socket.fd && !socket.waiting.empty()) return socket.waiting.front()->send(Verb::kBind, name);
   for (Instance* instance : std::exchange(socket.waiting, {})) {
-    instance->send(Verb::kSocket, name,
-                   copy_of(socket.fd));
+    instance->send(Verb::kSocket, name, copy_of(socket.fd));
     socket.holders.insert(instance);
   }
 }

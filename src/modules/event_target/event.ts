@@ -40,6 +40,12 @@ function stateOf(event: unknown): EventState {
   return state;
 }
 
+export const isPrevented = (state: EventState): boolean => state.isCanceled && state.cancelable;
+
+function cancel(state: EventState): void {
+  if (state.cancelable && !state.inPassiveListener) state.isCanceled = true;
+}
+
 const PHASES = ['NONE', 'CAPTURING_PHASE', 'AT_TARGET', 'BUBBLING_PHASE'];
 
 export class Event {
@@ -89,8 +95,7 @@ export class Event {
   }
 
   preventDefault(): void {
-    const state = stateOf(this);
-    if (state.cancelable && !state.inPassiveListener) state.isCanceled = true;
+    cancel(stateOf(this));
   }
 
   composedPath(): EventTarget[] {
@@ -119,7 +124,7 @@ export class Event {
   }
 
   get defaultPrevented(): boolean {
-    return stateOf(this).isCanceled;
+    return isPrevented(stateOf(this));
   }
 
   get timeStamp(): number {
@@ -127,7 +132,11 @@ export class Event {
   }
 
   get returnValue(): boolean {
-    return !stateOf(this).isCanceled;
+    return !isPrevented(stateOf(this));
+  }
+
+  set returnValue(proceeds: boolean) {
+    if (!proceeds) cancel(stateOf(this));
   }
 
   get bubbles(): boolean {
@@ -155,7 +164,9 @@ export class Event {
   }
 
   [kInspect](depth: number, options: InspectOptions): string {
-    const { type, isCanceled: defaultPrevented, cancelable, timeStamp } = stateOf(this);
+    const state = stateOf(this);
+    const { type, cancelable, timeStamp } = state;
+    const defaultPrevented = isPrevented(state);
     return inspectAs(this, { type, defaultPrevented, cancelable, timeStamp }, depth, options);
   }
 }

@@ -1,7 +1,7 @@
 import { addAbortListener, kUnstoppable } from '#events/abort_listener';
 import type { AbortSignalLike } from '#internal/arguments';
-import { invalidArgType, invalidThis, missingArgs, plainError } from '#internal/errors';
-import { CustomEvent, Event, findEventState } from './event';
+import { invalidArgType, invalidThis, missingArgs, plainError, typeError } from '#internal/errors';
+import { CustomEvent, Event, findEventState, isPrevented } from './event';
 import { defineInterface, type InspectOptions, isObject, inspectAs, kInspect } from './interface';
 import {
   type Callback,
@@ -38,6 +38,11 @@ export function isListener(callback: unknown): callback is Callback {
   if (callback == null) return false;
   if (typeof callback === 'function' || typeof callback === 'object') return true;
   throw invalidArgType('listener', 'EventListener', callback);
+}
+
+function typeName(type: unknown): string {
+  if (typeof type !== 'symbol') return `${type}`;
+  throw typeError('ERR_INVALID_ARG_TYPE', 'Value is a Symbol and cannot be converted to a string.');
 }
 
 function optionsFrom(options: unknown): ListenerOptions {
@@ -98,7 +103,7 @@ export class EventTarget {
       warnOfMissingListener(this, type, callback);
       return;
     }
-    const name = `${type}`;
+    const name = typeName(type);
     if (signal?.aborted) return;
     const entry: Entry = {
       callback,
@@ -121,7 +126,8 @@ export class EventTarget {
     if (arguments.length < 2) throw missingArgs('type', 'listener');
     if (!isListener(callback)) return;
     const capture = typeof options === 'boolean' ? options : Boolean(options?.capture);
-    registry.remove(`${type}`, registry.find(`${type}`, callback, capture));
+    const name = typeName(type);
+    registry.remove(name, registry.find(name, callback, capture));
   }
 
   dispatchEvent(event: Event): boolean {
@@ -135,8 +141,8 @@ export class EventTarget {
         `The event "${event.type}" is already being dispatched`,
       );
     }
-    registry.dispatch(state.type, event, event);
-    return !state.isCanceled;
+    registry.dispatch(event.type, event, event);
+    return !isPrevented(state);
   }
 
   [kInspect](depth: number, options: InspectOptions): string {
@@ -144,6 +150,7 @@ export class EventTarget {
   }
 }
 defineInterface(EventTarget);
+Reflect.set(EventTarget, Symbol.for('nodejs.event_target'), true);
 
 /** Defines `on${name}`, a property that holds one listener for `type`. */
 export function defineEventHandler(prototype: object, name: string, type = name): void {

@@ -23,6 +23,15 @@ export interface Entry {
   isUnstoppable?: boolean;
   isRemoved?: boolean;
   onRemoved?: () => void;
+  previous?: Entry;
+  /** A removed entry keeps this, so that a dispatch which has reached it can go on. */
+  next?: Entry;
+}
+
+interface Listeners {
+  first: Entry | undefined;
+  last: Entry | undefined;
+  count: number;
 }
 
 function throwUncaught(error: unknown): void {
@@ -35,7 +44,7 @@ function call(target: EventTarget, callback: Callback, argument: unknown): void 
   try {
     const result =
       typeof callback === 'function'
-        ? callback.call(target, argument)
+        ? Reflect.apply(callback, target, [argument])
         : callback.handleEvent?.(argument);
     if (typeof result?.then === 'function') result.then(undefined, throwUncaught);
   } catch (error) {
@@ -47,8 +56,7 @@ export class Registry {
   limit = EventEmitter.defaultMaxListeners;
   #hasWarned = false;
   readonly #target: EventTarget;
-  /** A list is only ever appended to or replaced, so a dispatch under way is not disturbed. */
-  readonly #byType = new Map<unknown, Entry[]>();
+  readonly #byType = new Map<unknown, Listeners>();
 
   constructor(target: EventTarget) {
     this.#target = target;
@@ -64,54 +72,68 @@ export class Registry {
   }
 
   count(type: unknown): number {
-    return this.#byType.get(type)?.length ?? 0;
+    return this.#byType.get(type)?.count ?? 0;
   }
 
   callbacks(type: unknown): Callback[] {
-    return this.#byType.get(type)?.map((entry) => entry.callback) ?? [];
+    const callbacks = [];
+    for (let entry = this.#byType.get(type)?.first; entry; entry = entry.next)
+      callbacks.push(entry.callback);
+    return callbacks;
   }
 
   find(type: string, callback: unknown, capture: boolean): Entry | undefined {
-    return this.#byType
-      .get(type)
-      ?.find((entry) => entry.callback === callback && !entry.capture === !capture);
+    let entry = this.#byType.get(type)?.first;
+    while (entry && (entry.callback !== callback || !entry.capture === capture)) entry = entry.next;
+    return entry;
   }
 
   /** Returns false if the callback was listening already. */
   add(type: string, entry: Entry): boolean {
     if (this.find(type, entry.callback, entry.capture === true)) return false;
-    const entries = this.#byType.get(type) ?? [];
-    const count = entries.push(entry);
-    if (count === 1) this.#byType.set(type, entries);
+    const list = this.#byType.get(type) ?? { first: entry, last: undefined, count: 0 };
+    entry.previous = list.last;
+    if (list.last) list.last.next = entry;
+    else this.#byType.set(type, list);
+    list.last = entry;
+    const count = ++list.count;
     if (this.limit > 0 && count > this.limit && !this.#hasWarned) this.#warnOfLeak(type, count);
     this.#target[kListenerAdded]?.(type, count);
     return true;
   }
 
   remove(type: string, entry: Entry | undefined): void {
-    if (!entry || entry.isRemoved) return;
+    const list = this.#byType.get(type);
+    if (!list || !entry || entry.isRemoved) return;
     entry.isRemoved = true;
-    const rest = this.#byType.get(type)?.filter((other) => other !== entry) ?? [];
-    if (rest.length === 0) this.#byType.delete(type);
-    else this.#byType.set(type, rest);
+    const { previous, next } = entry;
+    entry.previous = undefined;
+    if (previous) previous.next = next;
+    else list.first = next;
+    if (next) next.previous = previous;
+    else list.last = previous;
+    if (--list.count === 0) this.#byType.delete(type);
     entry.onRemoved?.();
-    this.#target[kListenerRemoved]?.(type, rest.length);
+    this.#target[kListenerRemoved]?.(type, list.count);
   }
 
   clear(type: string): void {
-    for (const entry of this.#byType.get(type) ?? []) this.remove(type, entry);
+    for (let entry = this.#byType.get(type)?.first; entry; entry = entry.next)
+      this.remove(type, entry);
   }
 
   /** Without `given`, an event is made only if a listener needs one. Returns whether any listened. */
   dispatch(type: string, value: unknown, given?: Event): boolean {
     const target = this.#target;
-    const entries = this.#byType.get(type);
+    let next = this.#byType.get(type)?.first;
     let event = given;
     let state = event && findEventState(event);
     if (state) state.target = target;
-    if (!entries) return false;
-    for (let index = 0, count = entries.length; index < count; index++) {
-      const entry = entries[index];
+    if (!next) return false;
+    // As on Node, a listener added meanwhile is reached too, unless the last one added it.
+    while (next) {
+      const entry: Entry = next;
+      next = entry.next;
       if (entry.isRemoved || (state?.skipsOtherListeners && !entry.isUnstoppable)) continue;
       if (entry.once) this.remove(type, entry);
       if (!event && !entry.isNodeStyle) {

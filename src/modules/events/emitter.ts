@@ -48,13 +48,13 @@ export const kCapture: unique symbol = Symbol('kCapture');
 export const errorMonitor: unique symbol = Symbol('events.errorMonitor');
 export const captureRejectionSymbol: unique symbol = Symbol.for('nodejs.rejection');
 
+const { apply } = Reflect;
 let defaultMaxListeners = 10;
 
-// Unlike `{ __proto__: null }`, an instance of this has fast properties and is quick to make.
-function Events(): void {}
-Events.prototype = Object.create(null);
+// Unlike a plain `{ __proto__: null }`, a copy has fast properties and is quick to make.
+const NO_EVENTS = {};
 export const newEventTable = (): EventEmitter['_events'] =>
-  new (Events as unknown as new () => EventEmitter['_events'])();
+  ({ ...NO_EVENTS, __proto__: null }) as never;
 
 // A stream's table has its usual events from the start and never loses them, so that all streams
 // share one hidden class.
@@ -207,7 +207,7 @@ function wrapOnce(emitter: EventEmitter, name: EventName, listener: AnyFunction)
     if (fired) return undefined;
     fired = true;
     emitter.removeListener(name, onceWrapper);
-    return listener.apply(emitter, args);
+    return apply(listener, emitter, args);
   }
   onceWrapper.listener = listener;
   return onceWrapper;
@@ -218,7 +218,7 @@ const FEW_EVENTS = 4;
 /** `delete` would turn the table into a slow dictionary. Fails if a symbol is among the names. */
 function copyOthers(emitter: EventEmitter, name: EventName, count: number): boolean {
   const events = emitter._events;
-  if (!(events instanceof Events)) return false;
+  if (Object.getPrototypeOf(events) !== null) return false;
   const others = newEventTable();
   let copied = 0;
   for (const other in events) {
@@ -270,12 +270,12 @@ prototype.emit = function emit(name, ...args) {
   const all = events?.[name];
   if (all === undefined) return false;
   if (typeof all === 'function') {
-    const result = all.apply(this, args);
+    const result = apply(all, this, args);
     if (result != null && this[kCapture]) watchResult(this, result, name, args);
     return true;
   }
   for (let index = 0, count = all.length; index < count; index++) {
-    const result = all[index].apply(this, args);
+    const result = apply(all[index], this, args);
     if (result != null && this[kCapture]) watchResult(this, result, name, args);
   }
   return true;

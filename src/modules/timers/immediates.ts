@@ -14,7 +14,7 @@ const queue: { first: Immediate | null; last: Immediate | null; batch: Immediate
 
 export class Immediate {
   declare _idleNext: Immediate | null;
-  declare _onImmediate: AnyFunction | null;
+  declare _onImmediate: AnyFunction | null | undefined;
   declare _argv: unknown[] | undefined;
   declare _destroyed: boolean;
   declare [kRefed]: boolean;
@@ -62,7 +62,7 @@ export class Immediate {
 export function clearImmediate(immediate: unknown): void {
   if (!(immediate instanceof Immediate) || immediate._destroyed) return;
   retire(immediate);
-  tracking.cancel?.(immediate._onImmediate);
+  tracking.cancel?.(immediate._onImmediate ?? null);
   immediate._onImmediate = null;
 }
 
@@ -95,7 +95,7 @@ export function runImmediates(): void {
     const args = immediate._argv;
     if (args === undefined) immediate._onImmediate?.();
     else immediate._onImmediate?.(...args);
-    immediate._onImmediate = null;
+    immediate._onImmediate = undefined;
   }
   schedule[BATCH_UNFINISHED] = 0;
 }

@@ -78,3 +78,34 @@ test('a transferred signal follows its original, and a DOMException survives the
   assert.ok(copy.reason instanceof DOMException);
   assert.equal(copy.reason.name, 'AbortError');
 });
+
+test('a listener added during a dispatch is reached, unless the last one added it', () => {
+  const heard = (adder) => {
+    const [target, calls] = [new EventTarget(), []];
+    for (const name of ['first', 'last']) {
+      const listener = () => {
+        calls.push(name);
+        if (name === adder) target.addEventListener('go', () => calls.push('added'));
+      };
+      target.addEventListener('go', listener, { once: true });
+    }
+    target.dispatchEvent(new Event('go'));
+    return calls;
+  };
+  assert.deepEqual(heard('first'), ['first', 'last', 'added']);
+  assert.deepEqual(heard('last'), ['first', 'last']);
+});
+
+test('returnValue cancels, and a subclass may decide the type', () => {
+  class Renamed extends Event {
+    get type() {
+      return 'renamed';
+    }
+  }
+  const target = new EventTarget();
+  target.addEventListener('renamed', (event) => (event.returnValue = false));
+  assert.equal(target.dispatchEvent(new Renamed('given', { cancelable: true })), false);
+  assert.throws(() => target.addEventListener(Symbol(), () => {}), {
+    code: 'ERR_INVALID_ARG_TYPE',
+  });
+});
