@@ -3,6 +3,7 @@ import { EventEmitter } from '#events/emitter';
 import { checkNumber, checkOneOf, checkString } from '#internal/arguments';
 import { type AsyncFrame, currentFrame, runInFrame } from '#internal/async_frame';
 import { callableClass } from '#internal/callable_class';
+import { nextTick } from '#internal/ticks';
 import { isIP } from '#net/addresses';
 import net from '#net/index';
 import { kState } from '#net/socket';
@@ -70,11 +71,33 @@ function handOver(agent: Agent, request: ClientRequest, socket: HttpSocket): voi
     socket.setTimeout?.(timeout);
 }
 
+const hasRoom = (agent: Agent, name: string): boolean =>
+  (agent.sockets[name]?.length ?? 0) < agent.maxSockets &&
+  agent.totalSocketCount < agent.maxTotalSockets;
+
 function openFor(agent: Agent, request: ClientRequest, options: RequestOptions): void {
   agent.createSocket(request, options, (error, socket) => {
-    if (error) request.onSocket(socket, error);
-    else handOver(agent, request, socket as HttpSocket);
+    if (!error) return handOver(agent, request, socket as HttpSocket);
+    request.onSocket(socket, error);
+    // No socket will close or come free to let the next one in.
+    if (!queued.has(request)) return;
+    nextTick(() => {
+      const name = agent.getName(options);
+      if (hasRoom(agent, name)) openForWaiting(agent, name, options);
+    });
   });
+}
+
+/** Gives a place that has come free to a request that waits for `name`, or to one with no socket. */
+function openForWaiting(agent: Agent, name: string, options: RequestOptions): void {
+  const starved = agent.requests[name]?.length
+    ? name
+    : Object.keys(agent.requests).find((other) => !agent.sockets[other]?.length);
+  if (starved === undefined || agent.freeSockets[starved]) return;
+  const [request] = agent.requests[starved];
+  const { options: own = options, frame } = queued.get(request) ?? {};
+  remove(agent.requests, starved, request);
+  runInFrame(frame, openFor, undefined, [agent, request, own]);
 }
 
 /** Bytes on an idle socket answer no request, and must not pass for the next response. */
@@ -206,10 +229,7 @@ class AgentMembers extends EventEmitter {
       this.reuseSocket(socket, request);
       handOver(this, request, socket);
       this.sockets[name].push(socket);
-    } else if (
-      this.sockets[name].length < this.maxSockets &&
-      this.totalSocketCount < this.maxTotalSockets
-    ) {
+    } else if (hasRoom(this, name)) {
       openFor(this, request, options);
     } else {
       queued.set(request, { options, frame: currentFrame() });
@@ -251,14 +271,7 @@ class AgentMembers extends EventEmitter {
     const name = this.getName(options);
     remove(this.sockets, name, socket);
     if (!socket.writable) remove(this.freeSockets, name, socket);
-    const starved = this.requests[name]?.length
-      ? name
-      : Object.keys(this.requests).find((other) => !this.sockets[other]?.length);
-    if (starved === undefined || this.freeSockets[starved]) return;
-    const [request] = this.requests[starved];
-    const { options: own = options, frame } = queued.get(request) ?? {};
-    remove(this.requests, starved, request);
-    runInFrame(frame, () => openFor(this, request, own), undefined, []);
+    openForWaiting(this, name, options);
   }
 
   keepSocketAlive(socket: HttpSocket): boolean {

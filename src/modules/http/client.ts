@@ -1,6 +1,7 @@
 // ClientRequest. client_exchange.ts follows it once it has a socket.
 import { Buffer } from '#buffer/index';
 import { channel } from '#diagnostics_channel/index';
+import { EventEmitter } from '#events/emitter';
 import { type AbortSignalLike, checkString } from '#internal/arguments';
 import { currentFrame, runInFrame, tracking } from '#internal/async_frame';
 import { callableClass } from '#internal/callable_class';
@@ -12,7 +13,7 @@ import { isObserved, now } from '#perf_hooks/entries';
 import { type Agent, agents, kProxy, merge, type OnSocket } from './agent';
 import { beginExchange, listenForTimeout } from './client_exchange';
 import { type ClientState, kClient } from './client_state';
-import { headersSent, invalidToken, isHttpToken, parseUniqueHeadersOption } from './header_checks';
+import { headersSent, invalidToken, isHttpToken, parseUniqueHeadersOption, shown } from './header_checks';
 import type { IncomingMessage } from './incoming';
 import { type HttpSocket, OutgoingMessage } from './outgoing';
 import { kHeaders, kStrictness, kUniqueHeaders } from './outgoing_headers';
@@ -59,9 +60,11 @@ function whenWritable(request: ClientRequest, action: (socket: HttpSocket) => vo
 
 const newState = (path: string): ClientState => ({
   path,
+  authority: '',
   frame: currentFrame(),
   schedule: tracking.wrap?.('HTTPCLIENTREQUEST', nextTick) ?? nextTick,
   failure: undefined,
+  isReleased: false,
   startedAt: undefined,
 });
 
@@ -124,7 +127,8 @@ class ClientRequestMembers extends OutgoingMessage {
     this.destroyed = true;
     this[kClient].failure = error;
     this.res?._dump();
-    this.socket?.destroy(error);
+    // An exchange that is over on the wire has nothing to cut short, and its socket can be used again.
+    if (!this.res?.complete || !this.writableFinished) this.socket?.destroy(error);
     return this;
   }
 
@@ -153,14 +157,6 @@ class ClientRequestMembers extends OutgoingMessage {
 interface ClientRequestMembers extends ParserOptions {}
 export type ClientRequest = ClientRequestMembers;
 
-function optionsFrom(input: unknown, given: unknown): RequestOptions {
-  const url = typeof input === 'string' ? new (require('#url/index').URL)(input) : input;
-  const isUrl = Boolean((url as RequestOptions)?.href) && require('#url/file').isURL(url);
-  if (!isUrl) return merge(input as RequestOptions);
-  const extra = typeof given === 'function' ? undefined : (given as object);
-  return merge(require('#url/http_options').urlToHttpOptions(url) as RequestOptions, extra);
-}
-
 function agentFor(options: RequestOptions, usual: Agent): Agent | undefined {
   const { agent } = options;
   if (agent === false) return new (usual.constructor as typeof Agent)();
@@ -181,19 +177,14 @@ function methodIn({ method }: RequestOptions): string {
   return method ? method.toUpperCase() : 'GET';
 }
 
-function setFirstHeaders(
-  request: ClientRequest,
-  options: RequestOptions,
-  isUsualPort: boolean,
-): void {
-  const { headers, auth, setDefaultHeaders = true } = options;
+function setFirstHeaders(request: ClientRequest, options: RequestOptions): void {
+  const { headers, auth } = options;
+  const setDefaultHeaders = options.setDefaultHeaders !== false;
   if (!setDefaultHeaders)
     request._removedConnection = request._removedContLen = request._removedTE = true;
   const { agent } = request;
   const route = agent?.protocol === 'http:' ? agent[kProxy] : undefined;
-  const added = Object.entries(
-    agent && route?.carries(options) ? route.rewrite(agent, request, options) : {},
-  );
+  const added = route?.carries(options) ? Object.entries(route.rewrite(request, options)) : [];
   if (Array.isArray(headers)) {
     const all = [...headers, ...(Array.isArray(headers[0]) ? added : added.flat())];
     request._storeHeader(`${request.method} ${request.path} HTTP/1.1\r\n`, all);
@@ -204,9 +195,8 @@ function setFirstHeaders(
     (options.setHost === undefined ? setDefaultHeaders : options.setHost) &&
     !request.getHeader('host')
   ) {
-    const host = /^[^[].*:.*:|^:.*:/.test(request.host) ? `[${request.host}]` : request.host;
     const target = request.method === 'CONNECT' && options.path ? request.path : undefined;
-    request.setHeader('Host', target ?? (isUsualPort ? host : `${host}:${options.port}`));
+    request.setHeader('Host', target ?? request[kClient].authority);
   }
   if (auth && !request.getHeader('Authorization')) {
     request.setHeader('Authorization', `Basic ${Buffer.from(auth).toString('base64')}`);
@@ -236,9 +226,16 @@ export const ClientRequest = callableClass(function ClientRequest(
   second?: unknown,
   third?: unknown,
 ) {
-  const options = optionsFrom(input, second);
+  const url = typeof input === 'string' ? new (require('#url/index').URL)(input) : input;
+  const isAddress = Boolean(url?.href) && require('#url/file').isURL(url);
+  const options: RequestOptions = isAddress
+    ? merge(require('#url/http_options').urlToHttpOptions(url), second as object)
+    : merge(url);
   OutgoingMessage.call(this, { highWaterMark: options.highWaterMark as number | undefined });
-  const onResponse = [input, second, third].find((argument) => typeof argument === 'function');
+  EventEmitter.call(this);
+  const onResponse =
+    [input, second, third].find((argument) => typeof argument === 'function') ??
+    (isAddress ? third : second);
   const usual = options._defaultAgent ?? agents.globalAgent;
   const agent = agentFor(options, usual);
   this.agent = agent;
@@ -248,7 +245,7 @@ export const ClientRequest = callableClass(function ClientRequest(
   if (this.protocol !== expected) {
     throw typeError(
       'ERR_INVALID_PROTOCOL',
-      `Protocol "${this.protocol}" not supported. Expected "${expected}"`,
+      `Protocol "${shown(this.protocol)}" not supported. Expected "${expected}"`,
     );
   }
   const defaultPort = options.defaultPort || agent?.defaultPort;
@@ -270,10 +267,12 @@ export const ClientRequest = callableClass(function ClientRequest(
   this._last = !this.shouldKeepAlive;
   if (options.signal) {
     require('#stream/abort').addAbortSignal(options.signal, this);
-    options.signal = undefined; // The socket may outlive this request.
+    delete options.signal; // The socket may outlive this request.
   }
   if (onResponse) this.once('response', onResponse as AnyFunction);
-  setFirstHeaders(this, options, Number(options.port) === defaultPort);
+  const host = /^[^[].*:.*:|^:.*:/.test(this.host) ? `[${this.host}]` : this.host;
+  this[kClient].authority = Number(options.port) === defaultPort ? host : `${host}:${options.port}`;
+  setFirstHeaders(this, options);
   if (agent) agent.addRequest(this, options);
   else connectAlone(this, options);
   if (createdRequests.hasSubscribers) createdRequests.publish({ request: this });

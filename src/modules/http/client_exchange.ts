@@ -112,7 +112,9 @@ function freeSocket(request: ClientRequest, socket: HttpSocket): void {
 /** Once the response has been read and the request written, the socket can serve another. */
 function releaseIfDone(request: ClientRequest): void {
   const { socket, res } = request;
-  if (!socket || !res?.readableEnded || !request.writableFinished || request.destroyed) return;
+  if (!socket || !res?.readableEnded || !request.writableFinished) return;
+  if (request[kClient].isReleased || (request.destroyed && socket.destroyed)) return;
+  request[kClient].isReleased = true;
   if (request.timeoutCb) socket.setTimeout?.(0);
   request.timeoutCb = null;
   stopListening(socket);
@@ -141,7 +143,7 @@ function observe(request: ClientRequest, response: IncomingMessage): void {
   const { startedAt } = request[kClient];
   if (startedAt === undefined) return;
   const { statusCode, statusMessage, headers } = response;
-  const url = `${request.protocol}//${request.getHeader('host') ?? request.host}${request.path}`;
+  const url = `${request.protocol}//${request[kClient].authority}${request.path}`;
   publishEntry('http', 'HttpClient', startedAt, {
     req: { method: request.method, url, headers: request.getHeaders() },
     res: { statusCode, statusMessage, headers },
@@ -182,10 +184,13 @@ class Exchange {
     response.statusMessage = reason;
     response.joinDuplicateHeaders = Boolean(request.joinDuplicateHeaders);
     fillHead(response, summary, fields);
+    // The socket may belong to the domain of the request that opened it.
+    const domain = Reflect.get(request, 'domain');
+    if (domain) Reflect.set(response, 'domain', domain);
     if (request.method === 'CONNECT') response.upgrade = true;
     if (response.upgrade) {
       request.res = response;
-      response.complete = true;
+      completeMessage(response, '');
       this.parser.upgrade(false);
     } else if (status < 200 && status >= 100 && status !== 101) {
       this.inform(response);
@@ -246,6 +251,7 @@ class Exchange {
 
   onFault(error: ParseError): void {
     if (this.isFinishing) return; // The close that follows tells the story.
+    if (this.request.res?.statusCode === 101) return; // What follows one is not HTTP.
     this.close();
     this.socket.removeListener('data', onData).removeListener('end', onEnd);
     this.socket._hadError = true;
@@ -290,8 +296,10 @@ function abandonUnstarted(
   error?: Error | null,
 ): void {
   request.destroyed = true;
-  if (socket && !error && request.agent && !socket.destroyed) socket.emit('free');
-  else socket?.on('error', () => {}).destroy();
+  if (socket && !error && request.agent && !socket.destroyed) {
+    socket._httpMessage = request; // The agent asks it whether the socket is worth keeping.
+    socket.emit('free');
+  } else socket?.on('error', () => {}).destroy();
   const failure = request[kClient].failure ?? error;
   if (failure || !request.aborted) emitError(request, failure ?? connectionReset('socket hang up'));
   emitClose(request);

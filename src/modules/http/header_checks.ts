@@ -20,8 +20,11 @@ export const isHttpToken = (text: unknown): boolean => isToken(`${text}`);
 export const hasInvalidChar = (value: unknown, strictness = 0): boolean =>
   !isFieldValue(`${value}`, strictness);
 
+/** Any value, as a message shows it. */
+export const shown = (value: unknown): string => require('#util/inspect').format('%s', value);
+
 export const invalidToken = (label: string, text: unknown): Error =>
-  typeError('ERR_INVALID_HTTP_TOKEN', `${label} must be a valid HTTP token ["${String(text)}"]`);
+  typeError('ERR_INVALID_HTTP_TOKEN', `${label} must be a valid HTTP token ["${shown(text)}"]`);
 export const invalidChar = (where: string, name?: unknown): Error =>
   typeError(
     'ERR_INVALID_CHAR',

@@ -195,7 +195,7 @@ class IncomingMessageMembers extends Readable {
     if (isWatched(this) || !this.complete) {
       if (this.listenerCount('data') > 0) this.removeAllListeners('data');
       this.resume();
-      if (this.complete) this.read(0);
+      if (this.complete && !this.destroyed) this.read(0);
     }
     this._dumped = true;
   }
@@ -276,7 +276,8 @@ Object.defineProperties(prototype, {
   client: {
     configurable: true,
     get(this: IncomingMessage) {
-      return this.socket;
+      // It outlasts `socket`, which is cleared when the message has no more use for it.
+      return this.socket ?? this[kSource]?.socket ?? this.req?.socket;
     },
     set(this: IncomingMessage, value: unknown) {
       Object.defineProperty(this, 'client', {

@@ -1,6 +1,6 @@
 // An agent's way through the proxy that HTTP_PROXY, HTTPS_PROXY and NO_PROXY describe.
 import { Buffer } from '#buffer/index';
-import { codedError, plainError } from '#internal/errors';
+import { codedError, invalidArgValue, plainError } from '#internal/errors';
 import { isIP } from '#net/addresses';
 import net from '#net/index';
 import type { Agent, OnSocket } from './agent';
@@ -23,12 +23,47 @@ function isExempt(entry: string, host: string, port: unknown): boolean {
     return ipNumber(ends[0]) <= ipNumber(host) && ipNumber(host) <= ipNumber(ends[1]);
   }
   if (entry.startsWith('*.')) return host.endsWith(entry.slice(1));
-  return entry.startsWith('.')
-    ? `.${host}`.endsWith(entry)
-    : !isIP(host) && host.endsWith(`.${entry}`);
+  return entry.startsWith('.') && `.${host}`.endsWith(entry);
+}
+
+/** It names the variable, since the value may hold a password. */
+export const invalidProxy = (variable: string): Error =>
+  plainError('ERR_PROXY_INVALID_CONFIG', `Invalid proxy URL in ${variable.toUpperCase()}`);
+
+function hostHeadersIn(headers: object = {}): unknown[] {
+  const list = Array.isArray(headers) ? headers : Object.entries(headers);
+  const flat: unknown[] = Array.isArray(list[0]) ? list.flat() : list;
+  return flat.filter((_, at) => at % 2 === 1 && `${flat[at - 1]}`.toLowerCase() === 'host');
+}
+
+/** A proxy goes by the target, and others by Host, so both must name the host that was vetted. */
+function absoluteTarget(request: ClientRequest, { port, headers }: RequestOptions): string {
+  const { URL } = require('#url/index');
+  const { path } = request;
+  const { host, origin } = new URL(`http://${bracketed(request.host)}:${port}`);
+  const mismatch = `must match the request authority (${host})`;
+  const named = hostHeadersIn(headers ?? undefined);
+  if (named.length > 1) {
+    const reason = 'must not contain duplicate Host headers';
+    throw invalidArgValue('options.headers', '(redacted)', reason);
+  }
+  if (named.length > 0 && URL.parse(`http://${named[0]}`)?.href !== `${origin}/`)
+    throw invalidArgValue('Host in options.headers', named[0], mismatch);
+  if (path.startsWith('/')) return new URL(origin + path).href;
+
+  const url = URL.parse(path);
+  const refuse = (value: unknown, reason: string) => invalidArgValue('options.path', value, reason);
+  if (!url) throw refuse(path, 'must be in absolute-form or start with /');
+  if (url.username || url.password)
+    throw refuse(url.origin + url.pathname, 'must not contain userinfo, use options.auth instead');
+  if (url.protocol !== 'http:')
+    throw refuse(url.protocol, 'must use http: scheme when specified as an absolute URL');
+  if (url.host !== host) throw refuse(url, mismatch);
+  return url.href;
 }
 
 export class ProxyRoute {
+  #origin: string;
   #host: string;
   #port: number;
   #isSecure: boolean;
@@ -42,16 +77,15 @@ export class ProxyRoute {
     if (!text) return undefined;
     const url = require('#url/index').URL.parse(text);
     const isUsable = /^https?:\/\//.test(text);
-    if (/[\r\n]/.test(text) || (isUsable && !url)) {
-      throw plainError('ERR_PROXY_INVALID_CONFIG', `Invalid proxy URL in ${name.toUpperCase()}`);
-    }
+    if (/[\r\n]/.test(text) || (isUsable && !url)) throw invalidProxy(name);
     return isUsable && url ? new ProxyRoute(url, env.no_proxy || env.NO_PROXY || '') : undefined;
   }
 
   constructor(
-    url: Record<'protocol' | 'hostname' | 'port' | 'username' | 'password', string>,
+    url: Record<'origin' | 'protocol' | 'hostname' | 'port' | 'username' | 'password', string>,
     exemptions: string,
   ) {
+    this.#origin = url.origin;
     this.#isSecure = url.protocol === 'https:';
     this.#host = url.hostname.replace(/^\[|]$/g, '');
     this.#port = Number(url.port || (this.#isSecure ? 443 : 80));
@@ -71,20 +105,19 @@ export class ProxyRoute {
     );
   }
 
-  #headers(agent: Agent): Record<string, string> {
-    const headers = { 'proxy-connection': agent.keepAlive ? 'keep-alive' : 'close' };
-    return this.#authorization
-      ? { 'proxy-authorization': this.#authorization, ...headers }
-      : headers;
+  #headers(connection: string | undefined): Record<string, string> {
+    return {
+      ...(this.#authorization && { 'proxy-authorization': this.#authorization }),
+      ...(connection && { 'proxy-connection': connection }),
+    };
   }
 
   /** A plain request goes to the proxy itself, and names its whole URL. Returns headers to add. */
-  rewrite(agent: Agent, request: ClientRequest, { port }: RequestOptions): Record<string, string> {
-    if (request.path.startsWith('/')) {
-      const shownPort = Number(port) === 80 ? '' : `:${port}`;
-      request.path = `http://${bracketed(request.host)}${shownPort}${request.path}`;
-    }
-    return this.#headers(agent);
+  rewrite(request: ClientRequest, options: RequestOptions): Record<string, string> {
+    const { method, path } = request;
+    const isUrl = method !== 'CONNECT' && (method !== 'OPTIONS' || path !== '*');
+    if (isUrl) request.path = absoluteTarget(request, options);
+    return this.#headers(request.shouldKeepAlive ? 'keep-alive' : 'close');
   }
 
   /** A secure request gets a tunnel, on which the agent then makes its own connection. */
@@ -106,8 +139,13 @@ export class ProxyRoute {
     const refuse = (message: string, extra?: object) =>
       fail(codedError(Error, 'ERR_PROXY_TUNNEL', message, extra));
     const onEnd = () => refuse('Connection to establish proxy tunnel ended unexpectedly');
-    const onTimeout = () =>
-      refuse(`Connection to establish proxy tunnel timed out after ${options.timeout}ms`);
+    const onTimeout = () => {
+      const { timeout } = options;
+      request.emit('timeout');
+      refuse(`Connection to establish proxy tunnel timed out after ${timeout}ms`, {
+        proxyTunnelTimeout: timeout,
+      });
+    };
     let reply = '';
     const onData = (chunk: Buffer) => {
       reply += chunk.toString('latin1');
@@ -116,7 +154,8 @@ export class ProxyRoute {
       const [line] = reply.split('\r\n');
       const statusCode = Number(line.split(' ')[1]);
       if (statusCode !== 200 || !reply.endsWith('\r\n\r\n')) {
-        return refuse(`Failed to establish tunnel to ${target}: ${line}`, { statusCode });
+        const message = `Failed to establish tunnel to ${target} via ${this.#origin}/: ${line}`;
+        return refuse(message, { statusCode });
       }
       try {
         done(null, agent.createConnection({ ...options, socket }));
@@ -129,7 +168,8 @@ export class ProxyRoute {
       refuse('Invalid character in the host or the port');
       return;
     }
-    const lines = Object.entries({ ...this.#headers(agent), Host: target }).map(
+    const headers = this.#headers(request.shouldKeepAlive ? 'keep-alive' : undefined);
+    const lines = Object.entries({ ...headers, host: target }).map(
       ([name, value]) => `${name}: ${value}\r\n`,
     );
     socket.write(`CONNECT ${target} HTTP/1.1\r\n${lines.join('')}\r\n`);

@@ -4,7 +4,7 @@ import { callableClass } from '#internal/callable_class';
 import { invalidArgValue, plainError, rangeError } from '#internal/errors';
 import { interned } from '#internal/interned';
 import type { Done } from '#net/socket';
-import { hasInvalidChar, headersSent, invalidChar } from './header_checks';
+import { hasInvalidChar, headersSent, invalidChar, shown } from './header_checks';
 import type { IncomingMessage } from './incoming';
 import {
   emitClose,
@@ -25,10 +25,7 @@ export const kConnection: unique symbol = Symbol('kConnection');
 const createdResponses = channel('http.server.response.created');
 
 const invalidStatus = (status: unknown): Error =>
-  rangeError(
-    'ERR_HTTP_INVALID_STATUS_CODE',
-    `Invalid status code: ${require('#util/inspect').format('%s', status)}`,
-  );
+  rangeError('ERR_HTTP_INVALID_STATUS_CODE', `Invalid status code: ${shown(status)}`);
 
 // The line last used with each status: its reason is nearly always the same one.
 const lastReasons: unknown[] = new Array(1000).fill(undefined);
@@ -46,7 +43,7 @@ function statusLine(status: number, reason: unknown): string {
 function mergeHeaders(response: ServerResponse, headers: object): void {
   if (!Array.isArray(headers)) {
     for (const name of Object.keys(headers))
-      if (name) response.setHeader(name, Reflect.get(headers, name));
+      if (name) response.setHeader(name, headers[name as never]);
     return;
   }
   if (headers.length % 2 !== 0) throw invalidArgValue('headers', headers);
@@ -95,6 +92,7 @@ class ServerResponseMembers extends OutgoingMessage {
     if (this._header) throw headersSent('write');
     checkInteger(status, 'statusCode', 100, 199);
     if (status === 101) throw invalidStatus(status);
+    if (headers != null && !Array.isArray(headers)) checkObject(headers, 'headers');
     const lines = headers ? linesOf(this, headers) : '';
     const head = `${statusLine(status, STATUS_CODES[status] ?? 'unknown')}${lines}\r\n`;
     return this._writeRaw(head, 'latin1', callback);

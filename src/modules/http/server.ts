@@ -181,16 +181,11 @@ export const Server = callableClass(function Server(
   const options = typeof given === 'function' ? {} : (given ?? {});
   checkObject(options, 'options');
   storeHTTPOptions.call(this, options);
-  const {
-    noDelay = true,
-    keepAlive,
-    keepAliveInitialDelay,
-    highWaterMark,
-    blockList,
-  } = options as HttpServerOptions;
+  const { noDelay, keepAlive, keepAliveInitialDelay, highWaterMark, blockList } =
+    options as HttpServerOptions;
   NetServer.call(this, {
     allowHalfOpen: true,
-    noDelay,
+    noDelay: noDelay ?? true,
     keepAlive,
     keepAliveInitialDelay,
     highWaterMark,

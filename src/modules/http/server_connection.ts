@@ -34,7 +34,6 @@ import {
   KEEPS_ALIVE,
   METHOD_NAMES,
   methodOrStatusOf,
-  type ParseError,
   strictnessOf,
 } from './parser';
 import { enterRequest } from './request_frame';
@@ -222,7 +221,6 @@ export class ServerConnection extends ServerLink {
       enterRequest(request);
       completeMessage(request, trailers);
     }
-    if (this.active === null && !this.isKeptAlive && this.upgrade === null) this.keepAlive();
     if (this.isPaused || this.handle === null) this.resumeBody();
   }
 
@@ -258,7 +256,8 @@ export class ServerConnection extends ServerLink {
       return;
     }
     this.sent = response;
-    if (!this.isDispatching || response._eventsCount > 0) this.settleLater();
+    // After the last response, the rest of what has been read may yet turn out to be a fault.
+    if (!this.isDispatching || response._eventsCount > 0 || response._last) this.settleLater();
   }
 
   settleLater(): void {
@@ -284,9 +283,10 @@ export class ServerConnection extends ServerLink {
     }
     const next = this.waiting?.shift();
     if (next !== undefined) {
+      nextTick(closeExchange, response); // Before anything that the next one has written is reported.
       void this.socket; // What it has written so far is waiting for one.
       this.giveTurn(next);
-    } else if (this.incoming === null) this.keepAlive();
+    } else this.keepAlive();
     if (this.isFlooded) this.onDrain();
   }
 
@@ -375,19 +375,19 @@ export class ServerConnection extends ServerLink {
     else this.announceUpgrade(request, socket, rest);
   }
 
-  onFault(error: ParseError): void {
-    this.onError(error);
+  onError(error: Error): void {
+    // The first failure is enough: this may be the error that we destroyed the socket with.
+    if (!this.hasFailed) this.onFault(error);
   }
 
   onOverdue(): void {
     if (this.wasOverdue) return;
     this.wasOverdue = true;
-    this.onError(plainError('ERR_HTTP_REQUEST_TIMEOUT', 'Request timeout'));
+    this.onFault(plainError('ERR_HTTP_REQUEST_TIMEOUT', 'Request timeout'));
   }
 
-  onError(error: Error & { code?: string }): void {
+  onFault(error: Error & { code?: string }): void {
     const { socket } = this;
-    // The socket's own report of an error that we destroy it with is not news.
     if (this.hasFailed && socket.destroyed) return;
     this.hasFailed = true;
     if (this.server.emit('clientError', error, socket)) return;

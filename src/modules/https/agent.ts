@@ -12,19 +12,26 @@ const DISTINGUISHING =
   maxVersion secureProtocol crl honorCipherOrder ecdhCurve dhparam secureOptions sessionIdContext
   sigalgs privateKeyIdentifier privateKeyEngine`.split(/\s+/);
 
+/** Of those, the ones for which `false` and zero mean something. */
+const SWITCHES = new Set(['rejectUnauthorized', 'honorCipherOrder', 'secureOptions']);
+
 const serials = new WeakMap<object, number>();
 let lastSerial = 0;
 
 function describe(value: unknown): string {
   if (Array.isArray(value)) return value.map(describe).join();
-  const { pem, buf, passphrase }: Options = Object(value);
-  return (pem ?? buf) ? `${pem ?? buf}:${passphrase}` : `${value}`;
+  const { pem, passphrase }: Options = Object(value);
+  return pem ? `${pem}:${passphrase}` : `${value}`;
 }
 
 function nameFor(name: string, options: Options): string {
   const value = options[name];
   if (name === 'servername' && value === options.host) return '';
-  if (!value) return value === false || value === 0 ? `${value}` : '';
+  if (!value) return value !== undefined && SWITCHES.has(name) ? `${value}` : '';
+  if (name === 'pfx' && Array.isArray(value)) {
+    const { passphrase } = options;
+    return value.map((item) => `:${item?.buf ?? item}:${item?.passphrase || passphrase}`).join('');
+  }
   return name === 'sigalgs' ? JSON.stringify(value) : describe(value);
 }
 
@@ -39,7 +46,7 @@ class AgentMembers extends HttpAgent {
       ...(args.find((arg) => typeof arg === 'object' && arg !== null) as Options),
     };
     const key = options._agentKey as string | undefined;
-    if (key) options.session ??= this._getSession(key);
+    if (key && !('session' in options)) options.session = this._getSession(key);
     const socket = tls.connect(options);
     if (!key) return socket;
     socket.on('session', (session: Buffer) => this._cacheSession(key, session));

@@ -19,7 +19,8 @@ inline constexpr auto kMethods = std::to_array<std::string_view>(
 std::optional<uint8_t> method_index(std::string_view name);
 
 // How much is let through. `kRelaxed` adds control characters in field values, and `kInsecure`
-// also bare line feeds, folded fields and any version. No level accepts ambiguous framing.
+// also bare line feeds, folded fields and any version. No level accepts a request whose
+// framing is ambiguous.
 enum class Strictness : uint8_t { kStrict, kRelaxed, kInsecure };
 
 // These give the length of the longest valid prefix.

@@ -6,7 +6,7 @@
 
 namespace spindle::http1 {
 
-// What is known of an outgoing message. modules/http/outgoing_head.ts has the same bits.
+// What is known of an outgoing message. modules/http/outgoing_headers.ts has the same bits.
 enum Outgoing : uint32_t {
   // Both given and decided.
   kKeepsAlive = 1 << 0,

@@ -187,19 +187,24 @@ std::optional<Fault> Parser::scan_stand_in(std::string_view line) {
   if (!verdict) return verdict.error();
 
   const std::string_view name = line.substr(0, token_length(line));
-  const Role role = equals_ignoring_case(name, "content-length")      ? Role::kContentLength
-                    : equals_ignoring_case(name, "transfer-encoding") ? Role::kTransferEncoding
-                                                                      : Role::kOther;
+  Role role = equals_ignoring_case(name, "content-length")      ? Role::kContentLength
+              : equals_ignoring_case(name, "transfer-encoding") ? Role::kTransferEncoding
+                                                                : Role::kOther;
+  // Where both are let through, the encoding decides (RFC 9112, 6.3).
+  const bool is_overruled = is_lenient() && role == Role::kContentLength && ends_chunked_;
+  if (is_overruled) role = Role::kOther;
+  if (is_lenient() && role == Role::kTransferEncoding) forget_length();
   if (std::optional<Fault> fault = framing_fault(role, verdict->value.value_or(""))) {
     fault->offset = name.size() + (fault->offset > 0 ? 2 : 1);
     return fault;
   }
   stand_in_ = &*verdict;
   Outcome outcome = Outcome::kProgress;
-  if (role == Role::kTransferEncoding && ends_chunked_) {
-    // Some proxies repeat it in a response, to no effect.
+  if (is_overruled || (role == Role::kTransferEncoding && ends_chunked_)) {
+    // It has no effect, and the scanner would refuse it. Some proxies repeat a response's encoding.
     scanned_ = line;
-    if (!on_field({encoding_id_, role, name, *verdict->value})) outcome = Outcome::kRefused;
+    const uint8_t id = is_overruled ? 0 : encoding_id_;
+    if (!on_field({id, role, name, *verdict->value})) outcome = Outcome::kRefused;
   } else {
     scanned_ = verdict->line.append("x");  // The byte that rules out a fold.
     std::string_view rest = scanned_;
@@ -208,6 +213,16 @@ std::optional<Fault> Parser::scan_stand_in(std::string_view line) {
   stand_in_ = nullptr;
   if (outcome != Outcome::kRefused) return std::nullopt;
   return stage_ == Stage::kFailed ? fault_ : Fault{"INVALID_HEADER_TOKEN", "Invalid header token"};
+}
+
+// Only a new message makes the scanner forget. As one of HTTP/1.0, it is its connection's last.
+void Parser::forget_length() {
+  if ((head_.flags & Head::kHasLength) == 0) return;
+  head_.flags &= ~Head::kHasLength;
+  const std::string line = "HTTP/1.0 " + std::to_string(1000 + head_.method_or_status).substr(1) + " \r\n";
+  std::string_view opening = line;
+  scanner_->begin_message(skips_body_);
+  scanner_->scan(opening);
 }
 
 // Whatever could make two programs disagree on where the message ends.
@@ -242,7 +257,7 @@ bool Parser::count(size_t size) {
 }
 
 bool Parser::open_head(int code, std::string_view target, int minor) {
-  if (stage_ == Stage::kTrailers) return true;
+  if (stage_ != Stage::kStartLine) return true;  // The line is of our own making.
   head_.method_or_status = code;
   head_.minor = minor;
   if (stand_in_ != nullptr) {
@@ -350,31 +365,36 @@ Parser::Event Parser::end_message() {
   return Event::kComplete;
 }
 
-// The scanner is given only whole size lines, since it has a lower limit of its own on partial
-// ones.
+// The scanner is given only whole size lines, and none of their extensions: its limits and its
+// grammar for them are not Node's.
 Parser::Event Parser::scan_chunk_size(std::string_view& input) {
-  const size_t start = follows_chunk_ ? 2 : 0;
-  if (!std::string_view("\r\n").starts_with(input.substr(0, start))) {
+  const bool is_bare = follows_chunk_ && input.starts_with('\n');
+  if (is_bare && !is_lenient()) {
+    return refuse({"CR_EXPECTED", "Missing expected CR after chunk data", 1});
+  }
+  const std::string_view after_data = !follows_chunk_ ? "" : is_bare ? "\n" : "\r\n";
+  const size_t start = std::min(after_data.size(), input.size());
+  if (!after_data.starts_with(input.substr(0, start))) {
     return refuse({"STRICT", "Expected LF after chunk data", 1});
   }
   const size_t line_end = input.find('\n', start);
-  const std::string_view line = input.substr(std::min(start, input.size()), line_end - start);
-  const size_t extensions = std::min(line.find(';'), kLineSlack);
-  if (line.size() > extensions + kLongestChunkExtensions + 2) {
-    return refuse(at_end_of(input, kExtensionsOverflow));
-  }
-  if (line_end == kNone) {
-    const bool may_be_size = line.empty() || std::isxdigit(static_cast<uint8_t>(line[0])) != 0;
-    if (may_be_size) return Event::kNeedMore;
+  const std::string_view line = input.substr(start, line_end == kNone ? kNone : line_end + 1 - start);
+  const size_t longest = std::min(line.find(';'), kLineSlack) + kLongestChunkExtensions + 3;
+  if (const auto fault = check_chunk_size_line(line.substr(0, longest), is_lenient())) {
     input.remove_prefix(start);
-    return refuse(judge_chunk_size_line(line));
+    return refuse(*fault);
   }
+  if (line.size() > longest) return refuse(at_end_of(input, kExtensionsOverflow));
+  if (line_end == kNone) return Event::kNeedMore;
 
+  const std::string_view digits = line.substr(0, hex_length(line));
+  std::string stand_in;
   std::string_view whole = input.substr(0, line_end + 1);
-  if (!whole.ends_with("\r\n") || (scanner_->scan(whole), stage_ == Stage::kChunkSize)) {
-    input.remove_prefix(start);
-    return refuse(judge_chunk_size_line(input.substr(0, line.size() + 1)));
+  if (is_bare || line.substr(digits.size()) != "\r\n") {
+    whole = stand_in.append(follows_chunk_ ? "\r\n" : "").append(digits).append("\r\n");
   }
+  scanner_->scan(whole);
+  if (stage_ == Stage::kChunkSize) return refuse({"INVALID_CHUNK_SIZE", "Chunk size overflow"});
   input.remove_prefix(line_end + 1);
   if (stage_ == Stage::kTrailers) {
     // The scanner cannot resume a line that it has refused among trailers, so it is made to read

@@ -92,6 +92,11 @@ class Parser final : private Scanner::Sink, Pinned {
   Event scan_chunk_size(std::string_view& input);
   std::optional<Fault> scan_stand_in(std::string_view line);
   std::optional<Fault> framing_fault(Scanner::Role role, std::string_view value) const;
+  // A response's framing may be untidy, since no request can hide behind it.
+  bool is_lenient() const {
+    return !reads_requests_ && limits_.strictness == Strictness::kInsecure;
+  }
+  void forget_length();
   bool open_head(int code, std::string_view target, int minor);
   bool count(size_t size);
   Event end_head();

@@ -39,6 +39,9 @@ std::expected<std::string_view, Fault> read_version(std::string_view text, size_
   const bool is_shaped =
       number.size() == 3 && is_digit(number[0]) && number[1] == '.' && is_digit(number[2]);
   const bool is_known = number == "0.9" || number == "1.0" || number == "1.1" || number == "2.0";
+  if (number.size() > 1 && is_digit(number[0]) && number[1] != '.') {
+    return refuse("INVALID_VERSION", "Expected dot", at + kProtocol.size() + 1);
+  }
   if (!is_shaped || !(is_known || strictness == Strictness::kInsecure)) {
     return refuse("INVALID_VERSION", "Invalid HTTP version", at + kProtocol.size() + number.size());
   }
@@ -73,12 +76,15 @@ std::optional<Fault> check_opening(std::string_view start, bool is_request) {
        {"ANNOUNCE", "DESCRIBE", "FLUSH", "PAUSE", "PLAY", "TEARDOWN"}) {
     longest = std::max(longest, shared_prefix(start, other));
   }
+  size_t whole = 0;
   for (const std::string_view method : kMethods) {
     const size_t shared = shared_prefix(start, method);
     if (shared == method.size() && start.substr(shared).starts_with(' ')) return std::nullopt;
+    if (shared == method.size()) whole = shared;
     longest = std::max(longest, shared);
   }
   if (longest == start.size()) return std::nullopt;
+  if (whole > 0 && whole == longest) return Fault{"INVALID_METHOD", "Expected space after method", longest};
   return Fault{"INVALID_METHOD", "Invalid method encountered", longest};
 }
 
@@ -86,8 +92,10 @@ std::optional<Fault> check_target(std::string_view target, bool is_connect) {
   const auto* odd =
       std::ranges::find_if(target, [](uint8_t byte) { return byte <= ' ' || byte >= 0x7f; });
   if (odd != target.end()) {
-    return Fault{"INVALID_URL", "Invalid char in url path",
-                 static_cast<size_t>(odd - target.begin())};
+    const auto at = static_cast<size_t>(odd - target.begin());
+    const bool is_query = target.substr(0, at).contains('?');
+    if (*odd == '\t' || *odd == '\f') return Fault{"INVALID_URL", "Invalid characters in url", at};
+    return Fault{"INVALID_URL", is_query ? "Invalid char in url query" : "Invalid char in url path", at};
   }
   if (target.starts_with('/') || target.starts_with('*') || is_connect) return std::nullopt;
   const size_t scheme =
@@ -164,6 +172,10 @@ Verdict judge_field_line(std::string_view line, Strictness strictness) {
   }
   const std::string_view text = without_ending(line);
   const std::string_view name = text.substr(0, token_length(text));
+  if (line[name.size()] == ' ' && (equals_ignoring_case(name, "content-length") ||
+                                   equals_ignoring_case(name, "transfer-encoding"))) {
+    return refuse("INVALID_HEADER_TOKEN", "Invalid header field char", name.size() + 1);
+  }
   if (name.empty() || line[name.size()] != ':') {
     return refuse("INVALID_HEADER_TOKEN", "Invalid header token", name.size());
   }
@@ -196,22 +208,46 @@ Verdict judge_field_line(std::string_view line, Strictness strictness) {
   return stand_in;
 }
 
-Fault judge_chunk_size_line(std::string_view line) {
-  const size_t digits =
-      std::ranges::find_if_not(line, [](uint8_t byte) { return std::isxdigit(byte) != 0; }) -
-      line.begin();
-  const char next = line[digits];
-  if (digits > 0 && next == ';') {
-    return {"STRICT", "Invalid character in chunk extensions name",
-            digits + 2 + token_length(line.substr(digits + 1))};
+size_t hex_length(std::string_view text) {
+  return std::ranges::find_if_not(text, [](uint8_t byte) { return std::isxdigit(byte) != 0; }) -
+         text.begin();
+}
+
+std::optional<Fault> check_chunk_size_line(std::string_view line, bool is_lenient) {
+  constexpr size_t kMostDigits = 16;
+  size_t at = hex_length(line);
+  const auto sees = [&](std::string_view any) { return at < line.size() && any.contains(line[at]); };
+  const size_t zeros = std::min(line.find_first_not_of('0'), at);
+  if (at - zeros > kMostDigits) {
+    return Fault{"INVALID_CHUNK_SIZE", "Chunk size overflow", zeros + kMostDigits + 1};
   }
-  if (digits > 0 && next == '\n') {
-    return {"CR_EXPECTED", "Missing expected CR after chunk size", digits + 1};
+  Fault stray{"INVALID_CHUNK_SIZE", "Invalid character in chunk size"};
+  if (at == 0 && !line.empty()) return stray;
+  const char* lacks_cr = "Missing expected CR after chunk size";
+  while (is_lenient && sees(" \t")) ++at;
+  while (sees(";")) {
+    ++at;
+    if (sees(" \r")) return Fault{"STRICT", "Invalid character in chunk extensions", at + 1};
+    at += token_length(line.substr(at));
+    stray = {"STRICT", "Invalid character in chunk extensions name"};
+    lacks_cr = "Missing expected CR after chunk extension name";
+    if (!sees("=")) continue;
+    at += 1 + token_length(line.substr(at + 1));
+    stray.reason = "Invalid character in chunk extensions value";
+    lacks_cr = "Missing expected CR after chunk extension value";
+    if (!sees("\"")) continue;
+    const size_t valid = at + field_value_length(line.substr(at), Strictness::kStrict);
+    for (++at; at < valid && !sees("\""); ++at) at += sees("\\") ? 1 : 0;
+    if (at >= valid && valid < line.size()) {
+      return Fault{"STRICT", "Invalid character in chunk extensions quoted value", valid + 1};
+    }
+    ++at;
   }
-  if (digits > 16) return {"INVALID_CHUNK_SIZE", "Chunk size overflow", 17};
-  if (digits > 0 && next == '\r')
-    return {"STRICT", "Missing expected LF after chunk size", digits + 1};
-  return {"INVALID_CHUNK_SIZE", "Invalid character in chunk size", digits > 0 ? digits + 1 : 0};
+  if (at >= line.size()) return std::nullopt;
+  if (sees("\n")) return is_lenient ? std::nullopt : std::optional(Fault{"CR_EXPECTED", lacks_cr, at + 1});
+  if (!sees("\r")) return Fault{stray.code, stray.reason, at + 1};
+  if (++at == line.size() || sees("\n")) return std::nullopt;
+  return Fault{"STRICT", "Expected LF after chunk size", at};
 }
 
 }  // namespace spindle::http1

@@ -31,7 +31,10 @@ std::optional<Fault> check_opening(std::string_view start, bool is_request);
 Verdict judge_request_line(std::string_view line, Strictness strictness);
 Verdict judge_status_line(std::string_view line, Strictness strictness);
 Verdict judge_field_line(std::string_view line, Strictness strictness);
-Fault judge_chunk_size_line(std::string_view line);
+
+size_t hex_length(std::string_view text);
+// For as much of the line as has come. `is_lenient` allows spaces after the size, and a bare LF.
+std::optional<Fault> check_chunk_size_line(std::string_view line, bool is_lenient);
 
 // The offset is into `target`.
 std::optional<Fault> check_target(std::string_view target, bool is_connect);

@@ -38,3 +38,36 @@ test('the global proxy can be set and put back', () =>
     restore();
     assert.equal(`${(await ask(port)).body}`, '/ undefined');
   }));
+
+/** The target that a request would name, which is never sent. */
+function targetOf(options, exempt) {
+  const agent = new http.Agent({ proxyEnv: { http_proxy: 'http://proxy.test', no_proxy: exempt } });
+  agent.addRequest = () => {};
+  return http.request({ host: 'a.b.test', agent, ...options }).path;
+}
+
+test('an exemption covers subdomains only if it begins with a dot or a star', () => {
+  assert.equal(targetOf({}, 'b.test'), 'http://a.b.test/');
+  for (const exempt of ['a.b.test', '.b.test', '*.b.test']) assert.equal(targetOf({}, exempt), '/');
+});
+
+test('a proxy is never asked for a host other than that of the request', () => {
+  assert.equal(targetOf({ path: 'http://a.b.test/p' }), 'http://a.b.test/p');
+  assert.equal(targetOf({ path: '//c.test/' }), 'http://a.b.test//c.test/');
+  for (const options of [
+    { path: 'http://c.test/' },
+    { path: 'https://a.b.test/' },
+    { path: 'http://user@a.b.test/' },
+    { path: '?query' },
+    { headers: { Host: 'c.test' } },
+    { headers: ['host', 'a.b.test', 'host', 'a.b.test'] },
+  ]) {
+    assert.throws(() => targetOf(options), { code: 'ERR_INVALID_ARG_VALUE' });
+  }
+});
+
+test('a global proxy that is no URL is refused', () => {
+  assert.throws(() => http.setGlobalProxyFromEnv({ http_proxy: 'proxy' }), {
+    code: 'ERR_PROXY_INVALID_CONFIG',
+  });
+});
