@@ -130,9 +130,7 @@ Result<void> set_multicast_interface(int socket, std::string_view interface) {
 
 Result<void> change_setting(int socket, DatagramSetting setting, int value) {
   // The kernel would take a negative size for a large one, and -1 hops for its default.
-  const int least = setting == DatagramSetting::kHops            ? 1
-                    : setting == DatagramSetting::kMulticastHops ? -1
-                                                                 : 0;
+  const int least = setting == DatagramSetting::kHops ? 1 : 0;
   if (value < least) return fail(Error::system(EINVAL, "setsockopt"));
   const auto [level, name] = option_for(socket, setting);
   return set_socket_option(socket, level, name, value);

@@ -60,6 +60,7 @@ export async function bundlePackage(specifier: string, root: string): Promise<st
     format: 'cjs',
     platform: 'node',
     keepNames: true,
+    define: { __UNDICI_IS_NODE__: 'true' }, // So `fetch` gives Node's user agent, which servers know.
     preserveSymlinks: true,
     legalComments: 'none',
     write: false,

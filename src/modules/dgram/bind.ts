@@ -1,7 +1,7 @@
 // Binding and connecting, which wait for a name to be looked up or for the cluster's primary.
 import { closeDescriptor } from '#binding/net';
-import { plainError } from '#internal/errors';
 import { nextTick } from '#internal/ticks';
+import { addressBlocked } from '#net/addresses';
 import type { Socket } from './socket';
 import {
   anyAddress,
@@ -22,9 +22,6 @@ export interface BindOptions {
   exclusive?: boolean;
   fd?: number;
 }
-
-export const addressBlocked = (address: string): Error =>
-  plainError('ERR_IP_BLOCKED', `IP(${address}) is blocked by net.BlockList`);
 
 export function startBinding(
   socket: Socket,

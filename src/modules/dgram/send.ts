@@ -3,8 +3,8 @@ import { checkString } from '#internal/arguments';
 import { invalidArgType, plainError, rangeError } from '#internal/errors';
 import { type NativeError, networkError } from '#internal/system_errors';
 import { nextTick } from '#internal/ticks';
-import { checkPort } from '#net/addresses';
-import { addressBlocked, whenBound } from './bind';
+import { addressBlocked, checkPort } from '#net/addresses';
+import { whenBound } from './bind';
 import type { Socket } from './socket';
 import { isBlocked, kState, loopback, openState, resolve } from './state';
 
@@ -88,7 +88,7 @@ export function send(socket: Socket, data: unknown, rest: unknown[]): void {
     transmit(socket, bytes, undefined, 0, undefined, callback);
     return;
   }
-  const number = checkPort(port, 'Port', false);
+  const number = checkPort(target[0], 'Port', false);
   if (host != null) checkString(host, 'address');
   const state = openState(socket);
   const onAddress = (error: Error | null, address: string) => {

@@ -78,14 +78,10 @@ export function lookup(hostname: unknown, given?: unknown, last?: unknown): obje
   );
   checkFunction(callback, 'callback');
   if (!hostname) throw invalidArgValue('hostname', hostname, 'must be a non-empty string');
-  const answer = (addresses: string[]) => {
-    if (all)
-      callback(
-        null,
-        addresses.map((address) => ({ address, family: isIP(address) })),
-      );
-    else callback(null, addresses[0], isIP(addresses[0]));
-  };
+  const described = (addresses: string[]) =>
+    addresses.map((address) => ({ address, family: isIP(address) }));
+  const answer = (addresses: string[]) =>
+    all ? callback(null, described(addresses)) : callback(null, addresses[0], isIP(addresses[0]));
   if (isIP(hostname)) {
     nextTick(answer, [hostname as string]);
     return {};
@@ -95,18 +91,19 @@ export function lookup(hostname: unknown, given?: unknown, last?: unknown): obje
   binding.lookup(hostname as string, family, hints, ORDERS.indexOf(order), (error, addresses) => {
     if (error) return callback(error);
     answer(addresses);
-    publish?.({ addresses });
+    publish?.({ addresses: all ? described(addresses) : addresses });
   });
   return {};
 }
 
 export function lookupService(address: unknown, port: unknown, callback: unknown): object {
   if (arguments.length !== 3) throw missingArgs('address', 'port', 'callback');
+  checkString(address, 'address');
   if (isIP(address) === 0) throw invalidArgValue('address', address);
   const number = checkPort(port);
   checkFunction(callback, 'callback');
   const publish = timeOperation('lookupService', { host: address, port: number });
-  binding.lookupService(`${address}`, number, (error, names) => {
+  binding.lookupService(address, number, (error, names) => {
     if (error) return callback(error);
     callback(null, ...names);
     publish?.({ hostname: names[0], service: names[1] });

@@ -7,15 +7,16 @@ import {
   checkString,
   checkUint32,
 } from '#internal/arguments';
-import { invalidArgValue, plainError, typeError } from '#internal/errors';
+import { invalidArgValue, plainError } from '#internal/errors';
 import { type NativeError, systemError } from '#internal/system_errors';
-import { checkPort, isIP } from '#net/addresses';
+import { checkPort, invalidIp, isIP } from '#net/addresses';
 import { checkHostname, timeOperation } from './lookup';
 
 type Answer = Record<string, unknown>;
 type Records = Array<{ type: string; parts: Array<[string, unknown]> }>;
 
 const DNS_PORT = 53;
+const ANY_ORDER = 'CNAME A AAAA MX NS TXT SRV PTR NAPTR SOA TLSA CAA'.split(' ');
 const valueIn = ({ value }: Answer) => value;
 const untyped = ({ type, ...answer }: Answer) => answer;
 const addressOf = (answer: Answer, withTtl: boolean) =>
@@ -58,8 +59,10 @@ function parseServer(text: string): string {
     ? ['', text]
     : (/^(?:\[([^[\]]*)]|([^:]+))(?::(\d+))?$/.exec(text) ?? []);
   const ip = v6 ?? v4;
-  if (!isIP(ip)) throw typeError('ERR_INVALID_IP_ADDRESS', `Invalid IP address: ${text}`);
-  return `${isIP(ip) === 6 ? `[${ip.split('%')[0]}]` : ip}:${checkPort(port) || DNS_PORT}`;
+  if (!isIP(ip)) throw invalidIp(text);
+  const [bare, zone] = ip.split('%');
+  const server = `${isIP(ip) === 6 ? `[${bare}]` : ip}:${checkPort(Number(port)) || DNS_PORT}`;
+  return zone ? `${server}%${zone}` : server; // Without its zone, a link-local server is dropped.
 }
 
 export class ResolverBase {
@@ -79,7 +82,9 @@ export class ResolverBase {
 
   getServers(): string[] {
     const servers = (this._handle.getServers() || '').split(',').filter(Boolean);
-    return servers.map((server) => server.replace(/^\[(.*)]:53$|^([^[]*):53$/, '$1$2'));
+    return servers.map((server) =>
+      server.split('%')[0].replace(/^\[(.*)]:53$|^([^[]*):53$/, '$1$2'),
+    );
   }
 
   setServers(servers: unknown): void {
@@ -125,6 +130,8 @@ function query(
   const publish = timeOperation(syscall, { host: name, ttl });
   resolver._handle.query(name, type, (error, records) => {
     if (error) return done(queryError(error, syscall, name));
+    if (type === 'ANY')
+      records.sort((one, other) => ANY_ORDER.indexOf(one.type) - ANY_ORDER.indexOf(other.type));
     const answers = records.map((record) => KINDS[type][1](answerOf(record), ttl));
     const result = type === 'SOA' ? answers[0] : answers;
     done(null, result);
@@ -135,7 +142,7 @@ function query(
 function reverse(resolver: ResolverBase, ip: string, done: AnyFunction): void {
   if (!isIP(ip)) {
     const error = systemError('EINVAL', 'getHostByAddr');
-    throw Object.assign(error, { message: `${error.message} ${ip}`, hostname: ip });
+    throw Object.assign(error, ip && { message: `${error.message} ${ip}`, hostname: ip });
   }
   resolver._handle.reverse(ip, (error, records) => {
     if (error) done(queryError(error, 'getHostByAddr', ip));

@@ -13,7 +13,13 @@ import { isObserved, now } from '#perf_hooks/entries';
 import { type Agent, agents, kProxy, merge, type OnSocket } from './agent';
 import { beginExchange, listenForTimeout } from './client_exchange';
 import { type ClientState, kClient } from './client_state';
-import { headersSent, invalidToken, isHttpToken, parseUniqueHeadersOption, shown } from './header_checks';
+import {
+  headersSent,
+  invalidToken,
+  isHttpToken,
+  parseUniqueHeadersOption,
+  shown,
+} from './header_checks';
 import type { IncomingMessage } from './incoming';
 import { type HttpSocket, OutgoingMessage } from './outgoing';
 import { kHeaders, kStrictness, kUniqueHeaders } from './outgoing_headers';

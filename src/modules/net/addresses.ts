@@ -1,6 +1,6 @@
 // Addresses and ports as scripts give them.
 import { ipVersion } from '#binding/net';
-import { describeReceived, rangeError } from '#internal/errors';
+import { describeReceived, plainError, rangeError, typeError } from '#internal/errors';
 
 export interface AddressInfo {
   address: string;
@@ -11,6 +11,14 @@ export interface AddressInfo {
 export const isIP = (text: unknown): number => ipVersion(`${text}`);
 export const isIPv4 = (text: unknown): boolean => isIP(text) === 4;
 export const isIPv6 = (text: unknown): boolean => isIP(text) === 6;
+
+export const invalidIp = (text: unknown): Error =>
+  typeError(
+    'ERR_INVALID_IP_ADDRESS',
+    require('#util/inspect').format('Invalid IP address: %s', text),
+  );
+export const addressBlocked = (address: string): Error =>
+  plainError('ERR_IP_BLOCKED', `IP(${address}) is blocked by net.BlockList`);
 
 export function checkPort(port: unknown, name = 'Port', allowZero = true): number {
   const isNumeric = typeof port === 'number' || (typeof port === 'string' && port.trim() !== '');

@@ -13,8 +13,8 @@ function addressOf(value: unknown, family: unknown, name: string): SocketAddress
   return new SocketAddress({ address: value, family });
 }
 
-function parseCidr(cidr: unknown): [string, number, string] {
-  checkString(cidr, 'cidr');
+function parseCidr(cidr: unknown, name = 'cidr'): [string, number, string] {
+  checkString(cidr, name);
   const slash = cidr.lastIndexOf('/');
   if (slash < 0) {
     throw invalidArgValue('cidr', cidr, 'must contain a prefix length (e.g. "10.0.0.0/8")');
@@ -84,7 +84,7 @@ export class BlockList {
   }
   addCIDRs(cidrs: unknown): void {
     checkArray(cidrs, 'cidrs');
-    const checked = cidrs.map((cidr) => subnetOf(...parseCidr(cidr)));
+    const checked = cidrs.map((cidr, at) => subnetOf(...parseCidr(cidr, `cidrs[${at}]`)));
     for (const subnet of checked) this.#rules.setSubnet(true, ...subnet);
   }
   removeAddress(address: unknown, family: unknown = 'ipv4'): void {
@@ -136,7 +136,7 @@ export class BlockList {
   }
 
   [Symbol.for('nodejs.util.inspect.custom')](depth: number, options: object): unknown {
-    return depth < 0 ? this : `BlockList ${inspectValue({ rules: this.rules }, options)}`;
+    return depth < 0 ? '[BlockList]' : `BlockList ${inspectValue({ rules: this.rules }, options)}`;
   }
 }
 

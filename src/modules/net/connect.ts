@@ -8,21 +8,13 @@ import {
   checkNumber,
   checkString,
 } from '#internal/arguments';
-import {
-  codedError,
-  inspectValue,
-  invalidArgType,
-  invalidArgValue,
-  missingArgs,
-  plainError,
-  typeError,
-} from '#internal/errors';
+import { codedError, invalidArgType, invalidArgValue, missingArgs } from '#internal/errors';
 import { flag, option } from '#internal/options';
 import { type NativeError, networkError } from '#internal/system_errors';
 import { nextTick } from '#internal/ticks';
 import { isObserved, now, publishEntry } from '#perf_hooks/entries';
 import { clearTimeout, setTimeout, type Timeout } from '#timers/index';
-import { checkPort, isIP, normalizeArgs } from './addresses';
+import { addressBlocked, checkPort, invalidIp, isIP, normalizeArgs } from './addresses';
 import type { StreamHandle } from './handle';
 import type { Socket } from './socket';
 import { applyOptions, attachHandle, kDialler, kState } from './socket_state';
@@ -58,11 +50,7 @@ export function checkAttemptTimeout(milliseconds: unknown, name: string): number
   return Math.max(milliseconds, SHORTEST_ATTEMPT);
 }
 
-const invalidIp = (text: unknown): Error =>
-  typeError(
-    'ERR_INVALID_IP_ADDRESS',
-    `Invalid IP address: ${typeof text === 'object' ? inspectValue(text) : text}`,
-  );
+const anyAddress = (family: number): string => (family === 4 ? '0.0.0.0' : '::');
 
 /** One call of `connect`. It lapses when the socket is destroyed, or is given another handle. */
 class Dialler {
@@ -85,16 +73,22 @@ class Dialler {
     return this.socket.connecting && this.socket._handle === this.handle;
   }
 
-  takeBound(family?: number): number | undefined {
+  takeBound(family: number | undefined): number | undefined {
     const state = this.socket[kState];
     const { bound } = state;
     state.bound = undefined;
-    if (bound?.path) state.local = { address: bound.path };
+    if (bound?.path) this.socket._sockname = { address: bound.path };
     const { localAddress, localPort } = this.options;
     if (bound || family === undefined || !(localAddress || localPort)) return bound?.fd;
-    const address = localAddress || (family === 4 ? '0.0.0.0' : '::');
+    const address = localAddress || anyAddress(family);
     if (isIP(address) !== family) throw networkError('EINVAL', 'bind', address, localPort);
-    return binding.bind(address, localPort ?? 0, false, false, false);
+    return binding.bind(
+      address,
+      checkPort(localPort || 0, 'options.localPort'),
+      false,
+      false,
+      false,
+    );
   }
 
   /** Calls `failed` at once or later, unless it succeeds. */
@@ -150,11 +144,14 @@ class Dialler {
       else socket.destroy(Object.assign(new AggregateError(errors), { code: errors[0].code }));
     };
     if (socket[kState].blockList?.check(address, `ipv${family}`)) {
-      moveOn(plainError('ERR_IP_BLOCKED', `IP(${address}) is blocked by net.BlockList`));
+      const error = addressBlocked(address);
+      if (targets.length === 1) socket.emit('connectionAttempt', address, port, family);
+      else socket.emit('connectionAttemptFailed', address, port, family, error);
+      moveOn(error);
       return;
     }
-    socket.autoSelectFamilyAttemptedAddresses?.push(`${address}:${port}`);
     socket.emit('connectionAttempt', address, port, family);
+    socket.autoSelectFamilyAttemptedAddresses?.push(`${address}:${port}`);
     if (!this.isCurrent) return;
     if (!isLast) {
       this.timer = setTimeout(() => {
@@ -164,12 +161,14 @@ class Dialler {
       }, this.attemptTimeout).unref();
     }
     this.open(address, family, (error) => {
-      const { localAddress, localPort } = this.options;
-      if (error.syscall === 'connect' && localAddress && localPort) {
+      const { localPort } = this.options;
+      const localAddress = this.options.localAddress || anyAddress(family);
+      if (error.syscall === 'connect' && localPort) {
         error.message += ` - Local (${localAddress}:${localPort})`;
         Object.assign(error, { localAddress, localPort });
       }
-      socket.emit('connectionAttemptFailed', address, port, family, error);
+      if (error.syscall === 'connect')
+        socket.emit('connectionAttemptFailed', address, port, family, error);
       moveOn(error);
     });
   }
@@ -217,7 +216,9 @@ class Dialler {
       if (error) socket.emit('lookup', error, undefined, undefined, host);
       const found = all ? (address as Target[]) : [{ address: address as string, family: version }];
       const targets = error ? [] : (Array.from(found ?? [], (entry) => entry ?? {}) as Target[]);
-      for (const entry of targets) socket.emit('lookup', error, entry.address, entry.family, host);
+      for (const entry of targets) {
+        if (this.isCurrent) socket.emit('lookup', error, entry.address, entry.family, host);
+      }
       if (!this.isCurrent) return;
       if (error) this.fail(error);
       else this.tryFound(host, targets);
@@ -265,7 +266,7 @@ export function connect(socket: Socket, args: unknown[]): void {
   }
   if (socket.destroyed) {
     socket._handle = null;
-    socket[kState].peer = undefined;
+    socket._peername = undefined;
     socket._undestroy();
   }
   const { path } = options;

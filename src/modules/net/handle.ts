@@ -62,7 +62,16 @@ const NOT_CONNECTED = -107;
 
 // What packages are known to reach for through `_handle`.
 type Handle = StreamHandle | ListenerHandle;
-for (const handle of closedHandles()) {
+const [closedStream, closedListener] = closedHandles();
+for (const [name, method] of [
+  ['bytesRead', 'countRead'],
+  ['bytesWritten', 'countWritten'],
+  ['writeQueueSize', 'queued'],
+] as const) {
+  const prototype = Object.getPrototypeOf(closedStream);
+  Object.defineProperty(prototype, name, { configurable: true, get: prototype[method] });
+}
+for (const handle of [closedStream, closedListener]) {
   const prototype = Object.getPrototypeOf(handle);
   Object.defineProperty(prototype, 'fd', {
     configurable: true,

@@ -41,7 +41,7 @@ export function bindDescriptor(request: ListenRequest): number {
   if (fd !== undefined) {
     const kind = binding.descriptorKind(fd);
     if (kind === 'TCP' || kind === 'PIPE') return fd;
-    throw systemError('EINVAL', 'listen');
+    throw Object.assign(systemError('EINVAL', 'listen'), { address: null });
   }
   if (path !== undefined) return bindPath(path, request);
   if (address) return binding.bind(address, port, ipv6Only && isIP(address) === 6, reusePort, true);

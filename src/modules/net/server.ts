@@ -198,6 +198,7 @@ function listenAsAsked(server: Server, options: ListenOptions, backlog: number):
       throw invalidArgValue('options', options, reason);
     }
     const access = { readableAll: readableAll === true, writableAll: writableAll === true };
+    server._pipeName = path;
     obtainDescriptor(server, { path, backlog, ...access }, isExclusive);
   } else {
     const isNamed = 'port' in options || 'path' in options;
@@ -249,7 +250,7 @@ class ServerMembers extends EventEmitter {
     this._listeningId++;
     const backlog =
       asBacklog(given.backlog) || asBacklog(args[1]) || asBacklog(args[2]) || USUAL_BACKLOG;
-    const source = (given._handle ?? given.handle ?? given) as ListenOptions;
+    const source = (given._handle || given.handle || given) as ListenOptions;
     closeOnAbort(this, source.signal);
     if ('descriptor' in source) {
       listenOn(this, binding.duplicate((source as ListenerHandle).descriptor()), { backlog });

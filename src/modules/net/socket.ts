@@ -2,9 +2,9 @@
 import * as binding from '#binding/net';
 import { LATIN1 } from '#buffer/encodings';
 import { Buffer } from '#buffer/index';
-import { checkFunction, checkInt32, checkNumber } from '#internal/arguments';
+import { checkFunction, checkInt32 } from '#internal/arguments';
 import { callableClass } from '#internal/callable_class';
-import { invalidArgValue, plainError, typeError } from '#internal/errors';
+import { invalidArgType, invalidArgValue, plainError, typeError } from '#internal/errors';
 import { systemError } from '#internal/system_errors';
 import { nextTick } from '#internal/ticks';
 import { Duplex } from '#stream/duplex';
@@ -27,6 +27,7 @@ import {
   attachHandle,
   checkTimeout,
   diallerOf,
+  isTcp,
   kState,
   readOptions,
   type SocketOptions,
@@ -114,19 +115,6 @@ function onReadableEnd(this: Socket): void {
   if (!this.allowHalfOpen) this.write = writeAfterEnd;
 }
 
-function peerOf(socket: Socket): Partial<AddressInfo> {
-  const state = socket[kState];
-  if (socket._handle && !socket.connecting) {
-    state.peer ??= endpoint(socket._handle, 'getpeername') as AddressInfo | undefined;
-  }
-  return state.peer ?? {};
-}
-
-function localOf(socket: Socket): Partial<AddressInfo> {
-  if (!socket._handle) return {};
-  return socket[kState].local ?? endpoint(socket._handle, 'getsockname') ?? {};
-}
-
 class SocketMembers extends Duplex {
   declare [kState]: SocketState;
   declare _handle: StreamHandle | null;
@@ -136,6 +124,8 @@ class SocketMembers extends Duplex {
   declare _server: Server | null;
   declare _host: string | null;
   declare _parent: Socket | null;
+  declare _peername: Partial<AddressInfo> | undefined;
+  declare _sockname: Partial<AddressInfo> | undefined;
   declare _hadError: boolean;
   declare autoSelectFamilyAttemptedAddresses: string[] | undefined;
 
@@ -244,7 +234,8 @@ class SocketMembers extends Duplex {
       });
       this._handle = null;
     }
-    state.bound = state.local = state.onFlushed = state.onShutDown = state.onConnected = undefined;
+    if (this._sockname) this._sockname = undefined;
+    state.bound = state.onFlushed = state.onShutDown = state.onConnected = undefined;
     done(error);
     if (!handle) nextTick(() => this.emit('close'));
     this._server?._connectionClosed();
@@ -260,7 +251,7 @@ class SocketMembers extends Duplex {
   resetAndDestroy(): this {
     if (!this._handle) return this.destroy(socketClosed());
     if (this.connecting) return this.once('connect', () => this.resetAndDestroy());
-    if (binding.descriptorKind(this._handle.descriptor()) !== 'TCP') {
+    if (!isTcp(this._handle)) {
       throw typeError('ERR_INVALID_HANDLE_TYPE', 'This handle type cannot be sent');
     }
     this[kState].resets = true;
@@ -314,17 +305,16 @@ class SocketMembers extends Duplex {
   }
 
   setTypeOfService(tos: unknown): this {
-    if (Number.isNaN(tos)) checkNumber(String(tos), 'tos');
+    if (Number.isNaN(tos)) throw invalidArgType('tos', 'number', tos);
     checkInt32(tos, 'tos', 0, 255);
     this[kState].typeOfService = tos;
-    const fd = this._handle?.descriptor() ?? -1;
-    if (fd >= 0) binding.setTypeOfService(fd, tos);
+    if (isTcp(this._handle)) binding.setTypeOfService(this._handle.descriptor(), tos);
     return this;
   }
 
   getTypeOfService(): number {
-    const fd = this._handle?.descriptor() ?? -1;
-    return fd >= 0 ? binding.typeOfService(fd) : (this[kState].typeOfService ?? 0);
+    if (isTcp(this._handle)) return binding.typeOfService(this._handle.descriptor());
+    return this[kState].typeOfService ?? 0;
   }
 
   ref(): this {
@@ -343,10 +333,14 @@ class SocketMembers extends Duplex {
     return this._getsockname();
   }
   _getsockname(): Partial<AddressInfo> {
-    return localOf(this);
+    if (!this._handle) return {};
+    if (this.connecting) return this._sockname ?? endpoint(this._handle, 'getsockname') ?? {};
+    this._sockname ??= endpoint(this._handle, 'getsockname');
+    return this._sockname ?? {};
   }
   _getpeername(): Partial<AddressInfo> {
-    return peerOf(this);
+    if (this._handle && !this.connecting) this._peername ??= endpoint(this._handle, 'getpeername');
+    return this._peername ?? {};
   }
 
   get remoteAddress(): string | undefined {

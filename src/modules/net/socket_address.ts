@@ -77,7 +77,7 @@ export class SocketAddress {
   }
 
   [Symbol.for('nodejs.util.inspect.custom')](depth: number, options: object): unknown {
-    return depth < 0 ? this : `SocketAddress ${inspectValue(this.#fields, options)}`;
+    return depth < 0 ? '[SocketAddress]' : `SocketAddress ${inspectValue(this.#fields, options)}`;
   }
 }
 

@@ -3,7 +3,6 @@ import * as binding from '#binding/net';
 import { checkInt32, checkNumber } from '#internal/arguments';
 import { outOfRange, plainError } from '#internal/errors';
 import { clearTimeout, LONGEST_DELAY, type Timeout } from '#timers/index';
-import type { AddressInfo } from './addresses';
 import type { BoundSocket } from './bound_socket';
 import { claimEvents, type StreamHandle } from './handle';
 import type { Done, Socket } from './socket';
@@ -50,8 +49,6 @@ export class SocketState {
   typeOfService: number | undefined = undefined;
   isReferenced = true;
   resets = false;
-  peer: AddressInfo | undefined = undefined;
-  local: Partial<AddressInfo> | undefined = undefined;
   /** Stands in for the native idle timer while there is no handle. */
   timer: Timeout | undefined = undefined;
   bound: { fd: number; path?: string } | undefined = undefined;
@@ -94,12 +91,15 @@ export function attachHandle(socket: Socket, handle: StreamHandle): void {
   if (socket.timeout) handle.setTimeout(socket.timeout);
 }
 
+export const isTcp = (handle: StreamHandle | null): handle is StreamHandle =>
+  handle !== null && binding.descriptorKind(handle.descriptor()) === 'TCP';
+
 /** Sets the options that were asked for before there was a descriptor. */
 export function applyOptions(socket: Socket, handle: StreamHandle): void {
   const { noDelay, keepAlive, typeOfService } = socket[kState];
   if (noDelay) handle.setNoDelay(true);
   if (keepAlive) handle.setKeepAlive(true, ...keepAlive);
-  if (typeOfService !== undefined && handle.descriptor() >= 0)
+  if (typeOfService !== undefined && isTcp(handle))
     binding.setTypeOfService(handle.descriptor(), typeOfService);
 }
 

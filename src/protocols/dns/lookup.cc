@@ -12,6 +12,8 @@
 namespace spindle::dns {
 namespace {
 
+constexpr size_t kLongestName = 255;
+
 struct Failure {
   int status;
   std::string_view code;
@@ -56,8 +58,13 @@ Result<std::vector<std::string>> lookup(const std::string& name, int version, in
   const addrinfo wanted{.ai_flags = hints,
                         .ai_family = version == 4 ? AF_INET : (version == 6 ? AF_INET6 : AF_UNSPEC),
                         .ai_socktype = SOCK_STREAM};
+  const std::string ascii = to_ascii(name);
+  if (ascii.size() > kLongestName) {
+    errno = EINVAL;
+    return fail(lookup_error(EAI_SYSTEM, "getaddrinfo", name));
+  }
   addrinfo* found = nullptr;
-  const int status = getaddrinfo(to_ascii(name).c_str(), nullptr, &wanted, &found);
+  const int status = getaddrinfo(ascii.c_str(), nullptr, &wanted, &found);
   if (status != 0) return fail(lookup_error(status, "getaddrinfo", name));
 
   std::vector<std::string> addresses;

@@ -219,7 +219,8 @@ std::optional<Fault> Parser::scan_stand_in(std::string_view line) {
 void Parser::forget_length() {
   if ((head_.flags & Head::kHasLength) == 0) return;
   head_.flags &= ~Head::kHasLength;
-  const std::string line = "HTTP/1.0 " + std::to_string(1000 + head_.method_or_status).substr(1) + " \r\n";
+  const std::string line =
+      "HTTP/1.0 " + std::to_string(1000 + head_.method_or_status).substr(1) + " \r\n";
   std::string_view opening = line;
   scanner_->begin_message(skips_body_);
   scanner_->scan(opening);
@@ -378,7 +379,8 @@ Parser::Event Parser::scan_chunk_size(std::string_view& input) {
     return refuse({"STRICT", "Expected LF after chunk data", 1});
   }
   const size_t line_end = input.find('\n', start);
-  const std::string_view line = input.substr(start, line_end == kNone ? kNone : line_end + 1 - start);
+  const std::string_view line =
+      input.substr(start, line_end == kNone ? kNone : line_end + 1 - start);
   const size_t longest = std::min(line.find(';'), kLineSlack) + kLongestChunkExtensions + 3;
   if (const auto fault = check_chunk_size_line(line.substr(0, longest), is_lenient())) {
     input.remove_prefix(start);

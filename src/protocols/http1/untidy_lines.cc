@@ -84,7 +84,8 @@ std::optional<Fault> check_opening(std::string_view start, bool is_request) {
     longest = std::max(longest, shared);
   }
   if (longest == start.size()) return std::nullopt;
-  if (whole > 0 && whole == longest) return Fault{"INVALID_METHOD", "Expected space after method", longest};
+  if (whole > 0 && whole == longest)
+    return Fault{"INVALID_METHOD", "Expected space after method", longest};
   return Fault{"INVALID_METHOD", "Invalid method encountered", longest};
 }
 
@@ -95,7 +96,8 @@ std::optional<Fault> check_target(std::string_view target, bool is_connect) {
     const auto at = static_cast<size_t>(odd - target.begin());
     const bool is_query = target.substr(0, at).contains('?');
     if (*odd == '\t' || *odd == '\f') return Fault{"INVALID_URL", "Invalid characters in url", at};
-    return Fault{"INVALID_URL", is_query ? "Invalid char in url query" : "Invalid char in url path", at};
+    return Fault{"INVALID_URL", is_query ? "Invalid char in url query" : "Invalid char in url path",
+                 at};
   }
   if (target.starts_with('/') || target.starts_with('*') || is_connect) return std::nullopt;
   const size_t scheme =
@@ -216,7 +218,9 @@ size_t hex_length(std::string_view text) {
 std::optional<Fault> check_chunk_size_line(std::string_view line, bool is_lenient) {
   constexpr size_t kMostDigits = 16;
   size_t at = hex_length(line);
-  const auto sees = [&](std::string_view any) { return at < line.size() && any.contains(line[at]); };
+  const auto sees = [&](std::string_view any) {
+    return at < line.size() && any.contains(line[at]);
+  };
   const size_t zeros = std::min(line.find_first_not_of('0'), at);
   if (at - zeros > kMostDigits) {
     return Fault{"INVALID_CHUNK_SIZE", "Chunk size overflow", zeros + kMostDigits + 1};
@@ -244,7 +248,8 @@ std::optional<Fault> check_chunk_size_line(std::string_view line, bool is_lenien
     ++at;
   }
   if (at >= line.size()) return std::nullopt;
-  if (sees("\n")) return is_lenient ? std::nullopt : std::optional(Fault{"CR_EXPECTED", lacks_cr, at + 1});
+  if (sees("\n"))
+    return is_lenient ? std::nullopt : std::optional(Fault{"CR_EXPECTED", lacks_cr, at + 1});
   if (!sees("\r")) return Fault{stray.code, stray.reason, at + 1};
   if (++at == line.size() || sees("\n")) return std::nullopt;
   return Fault{"STRICT", "Expected LF after chunk size", at};

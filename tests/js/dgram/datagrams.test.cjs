@@ -72,3 +72,17 @@ test('options are set on the descriptor, and bad values are refused', async () =
   assert.throws(() => socket.setTTL(1000), { message: 'setTTL EINVAL' });
   assert.throws(() => socket.addMembership('nonsense'), { message: 'addMembership EINVAL' });
 });
+
+test('a datagram to a group reaches its members, on the loopback interface', async () => {
+  await using member = dgram.createSocket('udp4');
+  await once(member.bind(0, '239.255.0.7'), 'listening');
+  await using sender = await bound();
+  member.addMembership('239.255.0.7', '127.0.0.1');
+  sender.setMulticastInterface('127.0.0.1');
+  sender.setMulticastTTL(0);
+  sender.send('all', member.address().port, '239.255.0.7');
+  assert.equal(`${(await once(member, 'message'))[0]}`, 'all');
+  member.dropMembership('239.255.0.7', '127.0.0.1');
+  assert.throws(() => member.dropMembership('239.255.0.7', '127.0.0.1'), { code: 'EADDRNOTAVAIL' });
+  assert.throws(() => sender.setMulticastTTL(-1), { code: 'EINVAL' });
+});

@@ -33,7 +33,7 @@ async function withResolver(options, body) {
     const type = query.readUInt16BE(end - 4);
     const label = query.toString('latin1', 13, 13 + query[12]);
     if (label === 'silent') return;
-    const types = label === 'missing' || label === 'empty' ? [] : type === 255 ? [1, 15] : [type];
+    const types = label === 'missing' || label === 'empty' ? [] : type === 255 ? [15, 1] : [type];
     const answers = types.flatMap((n) => [
       0xc0,
       12,
@@ -160,4 +160,15 @@ test('lookup reads the hosts file, and passes an address through', async () => {
     { address: '::1', family: 6 },
   ]);
   assert.throws(() => dns.lookup('localhost', 5, () => {}), { code: 'ERR_INVALID_ARG_VALUE' });
+});
+
+test('a link-local server is kept if it has a zone', () => {
+  const resolver = new dns.Resolver();
+  resolver.setServers(['[fe80::1%lo]:5']);
+  assert.deepEqual(resolver.getServers(), ['[fe80::1]:5']);
+});
+
+test('a name that is too long, or an address that is no string, is refused', async () => {
+  await assert.rejects(dns.promises.lookup('a'.repeat(256)), { code: 'EINVAL' });
+  assert.throws(() => dns.lookupService(1, 80, assert.fail), { code: 'ERR_INVALID_ARG_TYPE' });
 });

@@ -44,3 +44,9 @@ test('a request can be aborted in the middle of its answer', () =>
       await assert.rejects(text, { name: 'AbortError' });
     },
   ));
+
+test("the user agent is Node's", () =>
+  serving(
+    (request, response) => response.end(request.headers['user-agent']),
+    async (origin) => assert.equal(await (await fetch(origin)).text(), 'node'),
+  ));

@@ -23,7 +23,9 @@ const read = (text, options) =>
   new Promise((resolve) => {
     answeredWith(text, options)
       .on('error', (error) => resolve(`${error.code}: ${error.reason}`))
-      .on('response', (response) => response.toArray().then((all) => resolve(all.join('')), Boolean));
+      .on('response', (response) =>
+        response.toArray().then((all) => resolve(all.join('')), Boolean),
+      );
   });
 
 test('the lines around a chunk are judged as Node judges them, as soon as they go wrong', async () => {

@@ -113,3 +113,39 @@ test('a block list treats a mapped address as the IPv4 one', () => {
   list.removeSubnet('10.1.0.0', 15);
   assert.deepEqual(list.rules, ['Range: IPv6 ::5-::9']);
 });
+
+test('a blocked address counts as a failed attempt, and is never dialled', () =>
+  withServer(echo, async ({ port }) => {
+    const blockList = new net.BlockList();
+    blockList.addAddress('127.0.0.2');
+    const found = ['127.0.0.2', '127.0.0.1'].map((address) => ({ address, family: 4 }));
+    const lookup = (_host, _options, done) => setImmediate(done, null, found);
+    const socket = net.connect({ host: 'a.test', port, lookup, blockList });
+    assert.equal((await once(socket, 'connectionAttemptFailed'))[3].code, 'ERR_IP_BLOCKED');
+    await readAll(socket.end());
+    assert.deepEqual(socket.autoSelectFamilyAttemptedAddresses, [`127.0.0.1:${port}`]);
+  }));
+
+test('the addresses and counts that packages reach for are there', () =>
+  withServer(echo, async (where) => {
+    const socket = net.connect(where);
+    socket.write('abc');
+    await once(socket, 'data');
+    assert.equal(socket.remotePort, socket._peername.port);
+    assert.equal(socket.address(), socket._sockname);
+    const { bytesRead, bytesWritten, writeQueueSize } = socket._handle;
+    assert.deepEqual([bytesRead, bytesWritten, writeQueueSize], [3, 3, 0]);
+    assert.deepEqual(socket.destroy().address(), {});
+  }));
+
+test('a Unix socket remembers a type of service, to no effect', () =>
+  withServer(
+    echo,
+    async (where) => {
+      const socket = net.connect(where);
+      await once(socket, 'connect');
+      assert.equal(socket.setTypeOfService(4).getTypeOfService(), 4);
+      socket.destroy();
+    },
+    { path: `${scratch()}/socket` },
+  ));
