@@ -232,10 +232,12 @@ export const ClientRequest = callableClass(function ClientRequest(
   second?: unknown,
   third?: unknown,
 ) {
-  const url = typeof input === 'string' ? new (require('#url/index').URL)(input) : input;
+  const url = (
+    typeof input === 'string' ? new (require('#url/index').URL)(input) : input
+  ) as RequestOptions;
   const isAddress = Boolean(url?.href) && require('#url/file').isURL(url);
   const options: RequestOptions = isAddress
-    ? merge(require('#url/http_options').urlToHttpOptions(url), second as object)
+    ? merge(require('#url/http_options').urlToHttpOptions(url) as RequestOptions, second as object)
     : merge(url);
   OutgoingMessage.call(this, { highWaterMark: options.highWaterMark as number | undefined });
   EventEmitter.call(this);

@@ -16,6 +16,7 @@ import { hasInvalidChar, headerName, invalidChar } from './header_checks';
 import {
   type Chunk,
   canSendDirectly,
+  dropHeld,
   enforceLength,
   FLUSHED,
   heldLength,
@@ -72,6 +73,11 @@ export const kOnFinish: unique symbol = Symbol('kOnFinish');
 const isOnSocket = (message: OutgoingMessage, socket: HttpSocket | null): socket is HttpSocket =>
   socket != null && socket._httpMessage === message;
 const uncork = (message: OutgoingMessage) => message.uncork();
+
+function releaseCorks(message: OutgoingMessage): void {
+  for (const streaming = message[kStreaming]; streaming?.corks; streaming.corks--)
+    message[kSocket]?.uncork();
+}
 
 export function emitDrain(message: OutgoingMessage): void {
   if (message.finished || (message[kProgress] & NEEDS_DRAIN) === 0) return;
@@ -268,6 +274,8 @@ class OutgoingMessageMembers extends Stream {
     streamingOf(this).failure = error ?? null;
     if (this.socket) this.socket.destroy(error);
     else nextTick(emitClose, this);
+    releaseCorks(this);
+    dropHeld(this);
     return this;
   }
 
@@ -361,8 +369,7 @@ class OutgoingMessageMembers extends Stream {
 
     const ending = this._hasBody && this.chunkedEncoding ? `0\r\n${this._trailer}\r\n` : '';
     const sink = this[kSink];
-    for (const streaming = this[kStreaming]; streaming?.corks; streaming.corks--)
-      this[kSocket]?.uncork();
+    releaseCorks(this);
     const isDirect = sink != null && this._send === send && canSendDirectly(this, sink);
     if (isDirect) sendDirectly(this, sink, chunk, encoding, ending);
     else sendThroughSocket(this, chunk, encoding, ending);

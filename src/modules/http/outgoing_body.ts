@@ -101,17 +101,24 @@ export function heldLength(message: OutgoingMessage): number {
   return heldSize + framing + (message._headerSent ? 0 : (message._header?.length ?? 0));
 }
 
+export function dropHeld(message: OutgoingMessage): void {
+  const streaming = streamingOf(message);
+  streaming.heldSize = 0;
+  for (const { callback } of streaming.held.splice(0))
+    if (callback) nextTick(callback, streamDestroyed('write'));
+}
+
 /** Sends what is held as one chunk. Returns whether there is room for more. */
 export function sendHeld(message: OutgoingMessage): boolean {
   const streaming = message[kStreaming];
   if (!streaming?.held.length) return true;
+  if (message.socket?.destroyed) {
+    dropHeld(message);
+    return false;
+  }
   const { held, heldSize } = streaming;
   streaming.held = [];
   streaming.heldSize = 0;
-  if (message.socket?.destroyed) {
-    for (const { callback } of held) if (callback) nextTick(callback, streamDestroyed('write'));
-    return false;
-  }
   const isFramed = message.chunkedEncoding && heldSize > 0;
   if (isFramed) message._send(sizeLine(heldSize), 'latin1');
   let hasRoom = true;

@@ -32,7 +32,7 @@ export const Server = callableClass(function Server(
   if (!(this instanceof Server)) return Reflect.construct(Server, [given, listener]);
   const chosen = typeof given === 'function' ? {} : (given ?? {});
   checkObject(chosen, 'options');
-  const ALPNProtocols = chosen.ALPNCallback ? undefined : ['http/1.1'];
+  const ALPNProtocols = Reflect.get(chosen, 'ALPNCallback') ? undefined : ['http/1.1'];
   const options: HttpServerOptions = { noDelay: true, ALPNProtocols, ...chosen };
   storeHTTPOptions.call(this as unknown as HttpServer, options);
   TlsServer.call(this, options, connectionListener);

@@ -180,6 +180,9 @@ Parser::Event Parser::scan_lines(std::string_view& input) {
 }
 
 std::optional<Fault> Parser::scan_stand_in(std::string_view line) {
+  if (stage_ == Stage::kFields && fields().empty() && line.starts_with(' ')) {
+    return Fault{"UNEXPECTED_SPACE", "Unexpected space after start line", 1};
+  }
   const auto judge = stage_ != Stage::kStartLine ? judge_field_line
                      : reads_requests_           ? judge_request_line
                                                  : judge_status_line;

@@ -219,3 +219,16 @@ test('any Duplex will do for a connection', async () => {
     'echo',
   );
 });
+
+test('destroying a corked response fails the writes that it held', () => {
+  const { promise, resolve } = Promise.withResolvers();
+  const handler = (_req, res) => {
+    res.cork();
+    res.write('a', resolve);
+    res.destroy();
+  };
+  return withServer({}, handler, async (port) => {
+    assert.equal(await talk(port, get('/')), '');
+    assert.equal((await promise).code, 'ERR_STREAM_DESTROYED');
+  });
+});
