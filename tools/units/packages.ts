@@ -51,6 +51,16 @@ const SHADOWS: Record<string, string> = {
   'web-streams-polyfill': `const { TypeError, RangeError } = require('#stream/web_errors').default;`,
 };
 
+/**
+ * esbuild keeps names by redefining them, which for a closure costs ten times as much as making it.
+ * Only classes, and declarations that it had to rename, are worth that.
+ */
+const withoutNeedlessNaming = (bundle: string): string =>
+  bundle
+    .replaceAll('/* @__PURE__ */ __name(', '__first(')
+    .replace(/__name\(([\w$]+), "\1"\);/g, '')
+    .replace('var __name =', 'const __first = (value) => value; $&');
+
 export async function bundlePackage(specifier: string, root: string): Promise<string> {
   const { build } = await import('esbuild');
   const { outputFiles } = await build({
@@ -67,7 +77,7 @@ export async function bundlePackage(specifier: string, root: string): Promise<st
     logLevel: 'error',
     plugins: [ownBuiltins, inspectHost],
   });
-  const body = outputFiles[0]?.text ?? '';
+  const body = withoutNeedlessNaming(outputFiles[0]?.text ?? '');
   return `${bindIntrinsics(body)}${SHADOWS[specifier] ?? ''}const module = { exports: {} };${body}\nreturn module.exports;\n`;
 }
 
