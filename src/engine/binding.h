@@ -64,11 +64,20 @@ struct Indexed {
 };
 
 template <class T>
+concept NumberResult = std::same_as<T, Result<double>> || std::same_as<T, Result<size_t>>;
+
+// A small whole number is returned as it is, with no call into V8 for a handle.
+template <class T>
 void set_result(Realm& realm, const CallInfo& info, T&& result) {
   using Plain = std::remove_cvref_t<T>;
-  if constexpr (std::same_as<Plain, bool> || std::same_as<Plain, int32_t> ||
-                std::same_as<Plain, uint32_t> || std::same_as<Plain, double>) {
+  if constexpr (std::same_as<Plain, bool> || (std::integral<Plain> && sizeof(Plain) >= 4)) {
     info.GetReturnValue().Set(result);
+  } else if constexpr (std::same_as<Plain, double>) {
+    const int32_t whole = result > 0 && result < INT32_MAX ? static_cast<int32_t>(result) : 0;
+    const bool is_exact = whole == result && !std::signbit(result);
+    is_exact ? info.GetReturnValue().Set(whole) : info.GetReturnValue().Set(result);
+  } else if constexpr (NumberResult<Plain>) {
+    result ? set_result(realm, info, *result) : throw_error(realm, result.error());
   } else if (const Value value = to_js(realm, std::forward<T>(result)); !value.IsEmpty()) {
     info.GetReturnValue().Set(value);
   }

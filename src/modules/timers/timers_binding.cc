@@ -14,7 +14,16 @@ class ListClock {
     realm.resources().adopt(std::make_unique<Listing>(hold_));
   }
 
-  double now() const { return milliseconds_at(monotonic_now()); }
+  // The clock is most of a timer's cost. The cycle counter is cheaper to read, and can tell that
+  // the millisecond is still the same, since it counts at least once a nanosecond.
+  int64_t now() {
+    const uint64_t cycles = __builtin_ia32_rdtsc();
+    if (cycles - read_at_cycles_ < safe_cycles_) return reading_;
+    const Nanos age = monotonic_now() - origin_;
+    read_at_cycles_ = cycles;
+    safe_cycles_ = kMillisecond - age % kMillisecond;
+    return reading_ = age / kMillisecond;
+  }
   void wake_at(double time) { timer_.start_at(origin_ + static_cast<Nanos>(time) * kMillisecond); }
   void hold(bool held) { hold_.set(held); }
 
@@ -27,27 +36,25 @@ class ListClock {
     const Hold& hold;
   };
 
-  double milliseconds_at(Nanos time) const {
-    const Nanos whole = (time - origin_) / kMillisecond;
-    return static_cast<double>(whole);
-  }
-
   // A timer that throws ends the call, and the rest run in the next one before anything is drained.
   void fire() {
     const v8::HandleScope handles(realm_.isolate());
     const Realm::Entry entry(realm_);
-    js::Value now = js::to_js(realm_, milliseconds_at(realm_.loop().now()));
+    js::Value now = js::to_js(realm_, (realm_.loop().now() - origin_) / kMillisecond);
     while (realm_.enter(kRunTimers, {&now, 1}).IsEmpty() && !realm_.is_stopping()) {
     }
   }
 
   Realm& realm_;
   const Nanos origin_ = monotonic_now() - kMillisecond;
+  int64_t reading_ = 0;
+  uint64_t read_at_cycles_ = 0;
+  uint64_t safe_cycles_ = 0;
   Timer timer_;
   Hold hold_;
 };
 
-double now(Realm& realm) { return realm.state<ListClock>().now(); }
+int64_t now(Realm& realm) { return realm.state<ListClock>().now(); }
 void wake_at(Realm& realm, double time) { realm.state<ListClock>().wake_at(time); }
 void hold(Realm& realm, bool held) { realm.state<ListClock>().hold(held); }
 
