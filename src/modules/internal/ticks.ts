@@ -33,7 +33,8 @@ export function nextTick<Args extends unknown[]>(
   const { ring, tail } = queue;
   ring[tail] = queued;
   if (args.length > 0) ring[tail + 1] = args;
-  ring[tail + 2] = currentFrame();
+  const frame = currentFrame();
+  if (frame !== undefined) ring[tail + 2] = frame;
   queue.tail = (tail + SLOTS) & (ring.length - 1);
   if (queue.tail === queue.head) grow();
   schedule[HAS_TICKS] = 1;
@@ -44,8 +45,11 @@ function runQueue(): void {
     const { ring, head } = queue;
     const callback = ring[head] as AnyFunction;
     const args = ring[head + 1] as unknown[] | undefined;
-    setFrame(ring[head + 2]);
-    ring[head] = ring[head + 1] = ring[head + 2] = undefined;
+    const frame = ring[head + 2];
+    setFrame(frame);
+    ring[head] = undefined;
+    if (args !== undefined) ring[head + 1] = undefined;
+    if (frame !== undefined) ring[head + 2] = undefined;
     queue.head = (head + SLOTS) & (ring.length - 1);
     if (args === undefined) callback();
     else if (args.length === 1) callback(args[0]);
@@ -75,14 +79,20 @@ export function drain(): void {
   if (schedule[HAS_TICKS] !== 0) runTicks();
 }
 
+const RESOLVED = Promise.resolve();
+const { then } = Promise.prototype;
+
 export function queueMicrotask(callback: () => unknown): void {
   checkFunction(callback, 'callback');
   const queued = tracking.wrap?.('Microtask', callback, {}, true) ?? callback;
-  enqueueMicrotask(() => {
+  const run = () => {
     try {
       queued();
     } catch (error) {
       reportUncaught(error, false);
     }
-  });
+  };
+  // A reaction needs no crossing into C++, but a hook would be told of its promise.
+  if (queued === callback) then.call(RESOLVED, run);
+  else enqueueMicrotask(run);
 }

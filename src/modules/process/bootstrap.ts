@@ -35,3 +35,7 @@ Object.defineProperties(globalThis, {
 });
 Object.defineProperty(Error, 'prepareStackTrace', hidden(ErrorPrepareStackTrace));
 defineLazyGlobals();
+
+// With so many properties `process` would be a hash table, but V8 keeps a prototype fast once it
+// has been enumerated. A call of `process.nextTick` then needs no look-up.
+for (const _ in Object.create(process));
