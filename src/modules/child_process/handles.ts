@@ -3,7 +3,7 @@ import { openStream } from '#binding/net';
 import { typeError } from '#internal/errors';
 import { adoptServer, adoptSocket, descriptorOf } from '#net/descriptors';
 import { Server } from '#net/server';
-import { Socket } from '#net/socket';
+import { kState, Socket } from '#net/socket';
 import type { Endpoint, SendOptions } from './channel';
 import { borrow, lend } from './loans';
 
@@ -34,6 +34,7 @@ export class BareDescriptor {
 /** Closes our descriptor without an event, since the connection itself goes on. */
 function giveUp(socket: Socket): void {
   socket.setTimeout(0);
+  socket[kState].nativeReader?.letGo?.();
   socket._handle?.close();
   socket._server?._connectionClosed();
   socket._handle = socket._server = null;

@@ -1,4 +1,4 @@
-// fetch and WebSocket, from undici.
+// fetch, WebSocket and EventSource, from undici.
 import { EnvHttpProxyAgent, setGlobalDispatcher } from 'undici/index-fetch.js';
 import { usesEnvProxy } from '#http/env_proxy';
 
@@ -7,6 +7,7 @@ if (usesEnvProxy()) setGlobalDispatcher(new EnvHttpProxyAgent());
 export {
   CloseEvent,
   ErrorEvent,
+  EventSource,
   FormData,
   fetch,
   Headers,

@@ -1,6 +1,7 @@
 declare module 'undici/index-fetch.js' {
   type Class = new (...args: unknown[]) => object;
   export const fetch: (input: unknown, options?: unknown) => Promise<unknown>;
+  export const EventSource: Class;
   export const FormData: Class;
   export const Headers: Class;
   export const Request: Class;

@@ -1,6 +1,7 @@
 // One request's time on a socket: reads its response, and gives the socket back or up.
 import { channel } from '#diagnostics_channel/index';
 import { nextTick } from '#internal/ticks';
+import { debugLogOf } from '#net/debug';
 import { claimEvents } from '#net/handle';
 import { Socket } from '#net/socket';
 import { diallerOf } from '#net/socket_state';
@@ -22,10 +23,12 @@ import {
 
 type ClientSocket = HttpSocket & { _httpMessage: ClientRequest; parser: Exchange | null };
 
+const debug = debugLogOf('http');
 const failedRequests = channel('http.client.request.error');
 const finishedResponses = channel('http.client.response.finish');
 
 function emitError(request: ClientRequest, error: Error): void {
+  debug?.('request failed: %s %s', request.host, error.message);
   if (failedRequests.hasSubscribers) failedRequests.publish({ request, error });
   request.emit('error', error);
 }
@@ -180,6 +183,7 @@ class Exchange {
     }
     const response = new IncomingMessage(socket);
     const status = methodOrStatusOf(summary);
+    debug?.('response: %s %d', request.host, status);
     response.statusCode = status;
     response.statusMessage = reason;
     response.joinDuplicateHeaders = Boolean(request.joinDuplicateHeaders);
@@ -318,6 +322,7 @@ export function beginExchange(
   }
   const socket = given as ClientSocket;
   const exchange = new Exchange(request, socket);
+  debug?.('request: %s %s%s', request.method, request[kClient].authority, request.path);
   request.socket = socket;
   request.parser = socket.parser = exchange;
   socket._httpMessage = request;

@@ -54,6 +54,8 @@ const http = {
 defineLazy(http, 'Agent', () => require('#http/agent').Agent);
 defineLazy(http, 'ClientRequest', () => require('#http/client').ClientRequest);
 for (const name of ['WebSocket', 'CloseEvent', 'MessageEvent']) {
-  defineLazy(http, name, () => Reflect.get(globalThis, name));
+  defineLazy(http, name, () =>
+    Reflect.get(name === 'MessageEvent' ? globalThis : require('#fetch/index'), name),
+  );
 }
 export default http;

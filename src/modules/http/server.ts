@@ -2,7 +2,13 @@ import { checkBoolean, checkFunction, checkInteger, checkObject } from '#interna
 import { callableClass } from '#internal/callable_class';
 import { outOfRange } from '#internal/errors';
 import type { StreamHandle } from '#net/handle';
-import { isWatchedForSockets, kServe, Server as NetServer, type ServerOptions } from '#net/server';
+import {
+  closeAndWait,
+  isWatchedForSockets,
+  kServe,
+  Server as NetServer,
+  type ServerOptions,
+} from '#net/server';
 import type { Socket } from '#net/socket';
 import { clearInterval, setInterval, type Timeout } from '#timers/index';
 import { parseUniqueHeadersOption } from './header_checks';
@@ -139,6 +145,11 @@ class ServerMembers extends NetServer {
   override close(...args: [callback?: unknown]): this {
     httpServerPreClose(this);
     return super.close(...args);
+  }
+
+  /** Unlike a plain server's, it fails if the server is not running. */
+  override [Symbol.asyncDispose](): Promise<void> {
+    return closeAndWait.call(this);
   }
 
   closeAllConnections(): void {

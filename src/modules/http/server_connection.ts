@@ -4,6 +4,7 @@ import { channel } from '#diagnostics_channel/index';
 import { plainError } from '#internal/errors';
 import { HAS_TICKS, schedule } from '#internal/schedule_state';
 import { nextTick } from '#internal/ticks';
+import { debugLogOf } from '#net/debug';
 import { isObserved, now, publishEntry } from '#perf_hooks/entries';
 import { connectionReset } from './header_checks';
 import {
@@ -54,6 +55,7 @@ const REFUSALS: Record<string, number | undefined> = {
   ERR_HTTP_REQUEST_TIMEOUT: 408,
 };
 
+const debug = debugLogOf('http');
 const startedRequests = channel('http.server.request.start');
 const finishedResponses = channel('http.server.response.finish');
 
@@ -103,6 +105,7 @@ export class ServerConnection extends ServerLink {
       this.wasOverdue =
         false;
     server[kSettings].connections.add(this);
+    debug?.('server: new connection');
   }
 
   onHead(summary: number, url: string, fields: string): void {
@@ -369,10 +372,21 @@ export class ServerConnection extends ServerLink {
   onSwitched(rest: Uint8Array): void {
     const { request, stream } = this.upgrade as NonNullable<ServerConnection['upgrade']>;
     const socket = this.release();
-    this.isClosed = true;
-    this.server[kSettings].connections.delete(this);
     if (stream) stream.open(rest);
     else this.announceUpgrade(request, socket, rest);
+  }
+
+  override release(): HttpSocket {
+    const socket = super.release();
+    this.isClosed = true;
+    this.server[kSettings].connections.delete(this);
+    return socket;
+  }
+
+  letGo(): void {
+    const socket = this.release();
+    this.parser.close();
+    this.active?.detachSocket(socket);
   }
 
   onError(error: Error): void {
@@ -390,6 +404,7 @@ export class ServerConnection extends ServerLink {
     const { socket } = this;
     if (this.hasFailed && socket.destroyed) return;
     this.hasFailed = true;
+    debug?.('server: client error: %s', error.message);
     if (this.server.emit('clientError', error, socket)) return;
     if (socket.writable && !socket._httpMessage?._headerSent) {
       const status = REFUSALS[`${error.code}`] ?? 400;

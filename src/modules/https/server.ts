@@ -8,6 +8,7 @@ import {
 } from '#http/server';
 import { checkObject } from '#internal/arguments';
 import { callableClass } from '#internal/callable_class';
+import { closeAndWait } from '#net/server';
 import { Server as TlsServer } from '#tls/server';
 import type { TLSSocket } from '#tls/socket';
 
@@ -18,7 +19,12 @@ class ServerMembers extends TlsServer {
   }
 }
 const { closeAllConnections, closeIdleConnections, setTimeout } = HttpServer.prototype;
-Object.assign(ServerMembers.prototype, { closeAllConnections, closeIdleConnections, setTimeout });
+Object.assign(ServerMembers.prototype, {
+  closeAllConnections,
+  closeIdleConnections,
+  setTimeout,
+  [Symbol.asyncDispose]: closeAndWait,
+});
 
 function onHandshakeFailure(this: ServerMembers, error: Error, socket: TLSSocket): void {
   if (!this.emit('clientError', error, socket)) socket.destroy(error);

@@ -1,5 +1,6 @@
 import * as binding from '#binding/net';
 import { checkBoolean, checkObject, checkString } from '#internal/arguments';
+import { type HostDescription, kClone, kTransfer } from '#internal/cloning';
 import { invalidArgType, invalidArgValue, plainError } from '#internal/errors';
 import { type AddressInfo, checkPort, isIP } from './addresses';
 
@@ -9,6 +10,8 @@ interface Bound {
 }
 
 const unadopted = new WeakMap<object, Bound>();
+
+const UNBOUND = {};
 
 function boundOf(socket: object): Bound {
   const bound = unadopted.get(socket);
@@ -34,6 +37,7 @@ export class BoundSocket {
     checkObject(options, 'options');
     const { path, ipv6Only = false, reusePort = false, port = 0 } = options;
     this.#isPipe = path !== undefined;
+    if (options === UNBOUND) return;
     if (path !== undefined) {
       if (['host', 'port', 'ipv6Only', 'reusePort'].some((key) => options[key] !== undefined)) {
         const reason = 'path is mutually exclusive with host, port, ipv6Only, and reusePort';
@@ -74,7 +78,22 @@ export class BoundSocket {
     return this.#isPipe;
   }
 
+  get [kClone](): undefined {
+    return undefined;
+  }
+
+  [kTransfer](): HostDescription {
+    return require('#net/transfer').transferBound(this);
+  }
+
   [Symbol.dispose](): void {
     if (unadopted.has(this)) this.close();
   }
+}
+
+/** Takes over a TCP socket that is bound already. */
+export function boundTo(fd: number): BoundSocket {
+  const socket = new BoundSocket(UNBOUND);
+  unadopted.set(socket, { fd });
+  return socket;
 }

@@ -15,6 +15,7 @@ import { nextTick } from '#internal/ticks';
 import { isObserved, now, publishEntry } from '#perf_hooks/entries';
 import { clearTimeout, setTimeout, type Timeout } from '#timers/index';
 import { addressBlocked, checkPort, invalidIp, isIP, normalizeArgs } from './addresses';
+import { debugLogOf } from './debug';
 import type { StreamHandle } from './handle';
 import type { Socket } from './socket';
 import { applyOptions, attachHandle, kDialler, kState } from './socket_state';
@@ -38,6 +39,7 @@ interface Target {
 }
 
 const SHORTEST_ATTEMPT = 10;
+const debug = debugLogOf('net');
 const clientSockets = channel('net.client.socket');
 
 export const defaults = {
@@ -94,6 +96,7 @@ class Dialler {
   /** Calls `failed` at once or later, unless it succeeds. */
   open(address: string, family: number | undefined, failed: (error: NativeError) => void): void {
     const port = family === undefined ? undefined : this.port;
+    debug?.('connecting to', address, port ?? '');
     if (Object.hasOwn(this.handle, 'connect')) {
       // A mocking library has taken the dialling over, and answers as Node's native side would.
       const oncomplete = (status: number) => {
@@ -121,6 +124,7 @@ class Dialler {
 
   succeed(host: string, port: number | undefined): void {
     const { socket } = this;
+    debug?.('connected to', host, port ?? '');
     socket.connecting = false;
     if (port !== undefined) applyOptions(socket, this.handle);
     socket.emit('connect');
@@ -138,6 +142,7 @@ class Dialler {
     const isLast = index === targets.length - 1;
     const moveOn = (error: NativeError) => {
       clearTimeout(this.timer);
+      debug?.('attempt failed:', error.message);
       errors.push(error);
       if (!isLast) this.attempt(targets, index + 1);
       else if (errors.length === 1) socket.destroy(error);

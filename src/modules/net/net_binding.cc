@@ -156,6 +156,18 @@ Result<void> widen_access(const std::string& path, bool readable, bool writable)
 
 Result<int> duplicate(int fd) { return io::duplicate(fd).transform(&Fd::release); }
 
+// Shared memory that holds a copy of `fd`, and closes it unless a script has put -1 in its place.
+Result<js::Value> parcel_descriptor(Realm& realm, int fd) {
+  return duplicate(fd).transform([&](int copy) -> js::Value {
+    const auto release = [](void* data, size_t /*size*/, void* /*unused*/) {
+      const Fd unclaimed(*std::unique_ptr<int>(static_cast<int*>(data)));
+    };
+    return v8::SharedArrayBuffer::New(
+        realm.isolate(),
+        v8::SharedArrayBuffer::NewBackingStore(new int(copy), sizeof copy, release, nullptr));
+  });
+}
+
 // Also removes the file of a Unix socket, if one is named.
 void close_descriptor(int fd, const std::optional<std::string>& path) {
   if (path) unlink(path->c_str());
@@ -167,6 +179,7 @@ constexpr js::Member kMembers[] = {
     js::function<&io::descriptor_kind>("descriptorKind"),
     js::function<&io::reset_on_close>("resetOnClose"),
     js::function<&duplicate>("duplicate"),
+    js::function<&parcel_descriptor>("parcelDescriptor"),
     js::function<&close_descriptor>("closeDescriptor"),
     js::function<&endpoint_of>("endpointOf"),
     js::function<&path_of>("pathOf"),

@@ -4,6 +4,7 @@ import { channel, tracingChannel } from '#diagnostics_channel/index';
 import { EventEmitter } from '#events/emitter';
 import { type AbortSignalLike, checkAbortSignal, checkNumber } from '#internal/arguments';
 import { callableClass } from '#internal/callable_class';
+import { type HostDescription, kClone, kTransfer } from '#internal/cloning';
 import { invalidArgType, invalidArgValue, plainError } from '#internal/errors';
 import { nextTick } from '#internal/ticks';
 import { getDefaultHighWaterMark } from '#stream/state';
@@ -128,6 +129,15 @@ function listenOn(server: Server, fd: number, request: ListenRequest, ownedPath?
   nextTick(() => server._handle && server.emit('listening'));
 }
 
+export function stopListening(server: Server): void {
+  const handle = server._handle;
+  if (!handle) return;
+  countServer(-1);
+  listenHook.onClosed?.(server);
+  handle.close();
+  server._handle = null;
+}
+
 function obtainDescriptor(server: Server, request: ListenRequest, isExclusive: boolean): void {
   const { supply } = listenHook;
   if (supply && !isExclusive) {
@@ -208,6 +218,12 @@ function listenAsAsked(server: Server, options: ListenOptions, backlog: number):
       isNamed ? undefined : 'must have the property "port" or "path"',
     );
   }
+}
+
+export function closeAndWait(this: Server): Promise<void> {
+  return new Promise((resolve, reject) => {
+    this.close((error?: Error) => (error ? reject(error) : resolve()));
+  });
 }
 
 const asBacklog = (value: unknown): number => (Number(value) > 0 ? Number(value) | 0 : 0);
@@ -293,12 +309,7 @@ class ServerMembers extends EventEmitter {
       const refuse = () => callback(plainError('ERR_SERVER_NOT_RUNNING', 'Server is not running.'));
       this.once('close', this._handle ? (callback as AnyFunction) : refuse);
     }
-    if (this._handle) {
-      countServer(-1);
-      listenHook.onClosed?.(this);
-    }
-    this._handle?.close();
-    this._handle = null;
+    stopListening(this);
     for (const borrower of this._borrowers?.values() ?? []) {
       this._connections++;
       borrower.whenClosed(() => this._connectionClosed());
@@ -328,11 +339,16 @@ class ServerMembers extends EventEmitter {
     return this;
   }
 
+  get [kClone](): undefined {
+    return undefined;
+  }
+
+  [kTransfer](): HostDescription {
+    return require('#net/transfer').transferServer(this);
+  }
+
   async [Symbol.asyncDispose](): Promise<void> {
-    if (!this._handle) return;
-    await new Promise<void>((resolve, reject) => {
-      this.close((error?: Error) => (error ? reject(error) : resolve()));
-    });
+    if (this._handle) await closeAndWait.call(this);
   }
 
   [Symbol.for('nodejs.rejection')](error: Error, event: unknown, socket: Socket): void {

@@ -4,6 +4,7 @@ import { LATIN1 } from '#buffer/encodings';
 import { Buffer } from '#buffer/index';
 import { checkFunction, checkInt32 } from '#internal/arguments';
 import { callableClass } from '#internal/callable_class';
+import { type HostDescription, kClone, kTransfer } from '#internal/cloning';
 import { invalidArgType, invalidArgValue, plainError, typeError } from '#internal/errors';
 import { systemError } from '#internal/system_errors';
 import { nextTick } from '#internal/ticks';
@@ -327,6 +328,14 @@ class SocketMembers extends Duplex {
     this[kState].isReferenced = false;
     this._handle?.setReferenced(false);
     return this;
+  }
+
+  get [kClone](): undefined {
+    return undefined;
+  }
+
+  [kTransfer](): HostDescription {
+    return require('#net/transfer').transferSocket(this);
   }
 
   address(): Partial<AddressInfo> {

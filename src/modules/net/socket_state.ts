@@ -25,12 +25,19 @@ export interface SocketOptions {
   [other: string]: unknown;
 }
 
+/** A protocol that reads the socket's stream natively. */
+interface NativeReader {
+  /** Whether the script wants data. */
+  setPaused(paused: boolean): void;
+  /** The connection goes on in another process, and no event will say so. */
+  letGo?(): void;
+}
+
 export const kState: unique symbol = Symbol('kSocketState');
 
 /** What a socket keeps to itself and its collaborators. */
 export class SocketState {
-  /** Set while a protocol reads the stream natively: it is told whether the script wants data. */
-  nativeReader: { setPaused(paused: boolean): void } | undefined = undefined;
+  nativeReader: NativeReader | undefined = undefined;
   isReading = false;
   /** While it waits in a pool, any bytes that come end it. */
   expectsSilence = false;

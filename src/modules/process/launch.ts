@@ -1,6 +1,7 @@
 // Fills in `process` from the command line, in the main thread and in a worker alike.
 import { getVariable, launch, makeEnv, millisecondsSinceStart } from '#binding/process';
 import { codedError } from '#internal/errors';
+import { defineLazyExports } from '#internal/lazy';
 import { adoptOptions, flag, option } from '#internal/options';
 import { process } from './object';
 
@@ -32,6 +33,9 @@ export function adoptLaunch(): void {
   if (getVariable('NODE_PENDING_DEPRECATION') === '1') flags.push(['--pending-deprecation', []]);
   if (getVariable('NODE_PRESERVE_SYMLINKS') === '1') flags.push(['--preserve-symlinks', []]);
   adoptOptions(flags);
+  if (flag('--no-experimental-websocket')) Reflect.deleteProperty(globalThis, 'WebSocket');
+  if (flag('--experimental-eventsource'))
+    defineLazyExports(globalThis, { '#fetch/index': 'EventSource' }, () => false);
   Object.assign(process, { execPath, argv0, execArgv, argv: [execPath, ...scriptWords], pid });
   process.env = makeEnv();
   for (const [name, property] of SWITCHES) if (flag(name)) process[property] = true;
