@@ -27,20 +27,21 @@ std::optional<Nanos> LoopWatch::look() {
   const Nanos now = monotonic_now();
   const bool has_moved = std::exchange(last_beat_, beat) != beat;
   if (has_moved) end_stall(beat_at);
-  if (!probe_->is_watched()) return std::nullopt;
+  if (!probe_->is_watched()) {
+    last_look_.reset();
+    return std::nullopt;
+  }
+  const Clocks clocks{now, probe_->cpu_time(), probe_->collection_time()};
+  const Clocks before = std::exchange(last_look_, clocks).value_or(clocks);
   if (heartbeat.is_waiting()) return has_moved ? std::optional(threshold_ / 2) : std::nullopt;
 
-  if (!hold_) {
-    hold_ = Hold{.beat = beat,
-                 .since = beat_at,
-                 .seen_at = now,
-                 .cpu_time = probe_->cpu_time(),
-                 .collection_time = probe_->collection_time()};
+  const bool is_new = !hold_;
+  Hold& hold = is_new ? hold_.emplace(beat, beat_at) : *hold_;
+  account(hold, before, clocks);
+  if (is_new) {
     return std::clamp(beat_at + threshold_ - now, kSampleInterval,
                       std::max(kSampleInterval, threshold_ / 2));
   }
-  Hold& hold = *hold_;
-  account(hold, now);
   if (now - hold.since < threshold_) return hold.since + threshold_ - now;
 
   hold.stall.length = now - hold.since;
@@ -68,14 +69,12 @@ void LoopWatch::note_long_callback() {
   });
 }
 
-void LoopWatch::account(Hold& hold, Nanos now) const {
-  const auto growth = [](Nanos& before, Nanos after) {
-    return after - std::exchange(before, after);
-  };
-  const Nanos passed = growth(hold.seen_at, now);
-  const Nanos running = growth(hold.cpu_time, probe_->cpu_time());
+// The time before the first look counts too: what throttles the loop holds the watchdog up with it.
+void LoopWatch::account(Hold& hold, const Clocks& before, const Clocks& now) const {
+  const Nanos passed = std::max<Nanos>(0, now.at - std::max(before.at, hold.since));
+  const Nanos running = now.cpu_time - before.cpu_time;
   const Nanos collecting =
-      std::clamp<Nanos>(growth(hold.collection_time, probe_->collection_time()), 0, passed);
+      std::clamp<Nanos>(now.collection_time - before.collection_time, 0, passed);
   // Off the CPU by its own doing, or not. If the whole process was stopped, this look is late too.
   const bool was_stopped = passed > threshold_ && running < passed / 4;
   const bool is_waiting =

@@ -24,14 +24,17 @@ class LoopWatch {
   const Stall* stall() const { return hold_ && hold_->reported ? &hold_->stall : nullptr; }
 
  private:
-  // A callback that has been seen running at more than one look.
+  // The loop's clocks at one look.
+  struct Clocks {
+    Nanos at = 0;
+    Nanos cpu_time = 0;
+    Nanos collection_time = 0;
+  };
+  // A callback that has been seen running.
   struct Hold {
     uint64_t beat = 0;
     Nanos since = 0;
-    // Where its time has gone since it was first seen.
-    Nanos seen_at = 0;
-    Nanos cpu_time = 0;
-    Nanos collection_time = 0;
+    // Where its time has gone.
     Nanos own = 0;
     Nanos collecting = 0;
     Nanos unscheduled = 0;
@@ -42,7 +45,7 @@ class LoopWatch {
     Stall stall;
   };
 
-  void account(Hold& hold, Nanos now) const;
+  void account(Hold& hold, const Clocks& before, const Clocks& now) const;
   void gather(Hold& hold) const;
   void report_if_ready(Hold& hold, bool has_ended);
   void end_stall(Nanos ended_at);
@@ -51,6 +54,7 @@ class LoopWatch {
   StallLog& log_;
   Nanos threshold_;
   uint64_t last_beat_ = 0;
+  std::optional<Clocks> last_look_;  // While the loop is being watched.
   std::optional<Hold> hold_;
   uint64_t noted_beat_ = 0;
   Nanos noted_own_time_ = 0;

@@ -69,7 +69,7 @@ test('a process that was stopped is not put down to any line', async () => {
   await eventually(() => /\) T /.test(fs.readFileSync(`/proc/${server.pid}/stat`, 'utf8')));
   setTimeout(() => server.kill('SIGCONT'), 400);
   await answered;
-  await get(await port, '/');
+  await eventFor(({ kind }) => kind === 'not-scheduled');
   assert.equal(events().find(({ path }) => path === '/short')?.site, undefined);
 });
 
