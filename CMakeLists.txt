@@ -75,4 +75,7 @@ add_executable(unit_tests EXCLUDE_FROM_ALL ${unit_test_sources})
 target_compile_options(unit_tests PRIVATE -O0)
 target_link_libraries(unit_tests PRIVATE lower GTest::gtest_main)
 
+add_executable(floors EXCLUDE_FROM_ALL bench/floors/floors.cc)
+target_include_directories(floors PRIVATE src)
+
 include(cmake/fuzz.cmake)

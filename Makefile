@@ -24,6 +24,7 @@ run: build examples/report-service/node_modules/.package-lock.json
 	$(BUILD)/bin/spindle serve $(APP)
 
 bench: build bench/node_modules/.package-lock.json
+	@ninja -C $(BUILD) --quiet floors
 	@node bench/run.ts $(BENCH)
 
 test: build tests/js/napi/node_modules/.package-lock.json unit-test tests/js/apps/node_modules/.package-lock.json \
