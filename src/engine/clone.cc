@@ -108,10 +108,12 @@ class Writer final : public v8::ValueSerializer::Delegate {
   v8::ValueSerializer serializer_;
 };
 
+// Makes objects of the current context.
 class Reader final : public v8::ValueDeserializer::Delegate {
  public:
   Reader(Realm& realm, const Message& message, js::Value transferred)
       : realm_(realm),
+        context_(realm.isolate()->GetCurrentContext()),
         attachments_(message.attachments()),
         transferred_(transferred),
         deserializer_(realm.isolate(), message.payload().data(), message.payload().size(), this) {}
@@ -123,15 +125,22 @@ class Reader final : public v8::ValueDeserializer::Delegate {
             index, v8::ArrayBuffer::New(realm_.isolate(), attachments_->moved_buffers[index]));
       }
     }
-    if (deserializer_.ReadHeader(realm_.context()).IsNothing()) return {};
-    return deserializer_.ReadValue(realm_.context()).FromMaybe(js::Value());
+    if (deserializer_.ReadHeader(context_).IsNothing()) return {};
+    return deserializer_.ReadValue(context_).FromMaybe(js::Value());
   }
 
  private:
   v8::MaybeLocal<v8::Object> ReadHostObject(v8::Isolate* isolate) override {
     std::array<js::Value, 2> arguments{js::Value(), transferred_};
-    if (!deserializer_.ReadValue(realm_.context()).ToLocal(arguments.data())) return {};
+    if (!deserializer_.ReadValue(context_).ToLocal(arguments.data())) return {};
     const v8::Isolate::AllowJavascriptExecutionScope allowed(isolate);
+    // Of the built-in classes, a context of vm's has only the port, which a number stands for.
+    if (context_ != realm_.context() && !arguments[0]->IsNumber()) {
+      js::throw_error(realm_, Error::plain("ERR_MESSAGE_TARGET_CONTEXT_UNAVAILABLE",
+                                           "A message object could not be deserialized "
+                                           "successfully in the target vm.Context"));
+      return {};
+    }
     js::Value revived;
     if (!realm_.call(kReviveHost, arguments).ToLocal(&revived)) return {};
     return revived->ToObject(realm_.context());
@@ -148,6 +157,7 @@ class Reader final : public v8::ValueDeserializer::Delegate {
   }
 
   Realm& realm_;
+  v8::Local<v8::Context> context_;
   const Message::Attachments* attachments_;
   js::Value transferred_;
   v8::ValueDeserializer deserializer_;

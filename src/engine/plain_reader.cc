@@ -144,7 +144,7 @@ class PlainReader {
     }
     std::array<v8::MaybeLocal<v8::Value>, kMostProperties> fields;
     std::ranges::copy(values, fields.begin());
-    return entry->second.Get(isolate)->NewInstance(realm_.context(),
+    return entry->second.Get(isolate)->NewInstance(isolate->GetCurrentContext(),
                                                    {fields.data(), values.size()});
   }
 

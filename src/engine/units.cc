@@ -33,6 +33,7 @@ class ImageText final : public v8::String::ExternalOneByteStringResource {
 };
 
 v8::MaybeLocal<v8::Value> instantiate(Realm& realm, std::string_view id) {
+  const v8::Context::Scope own_context(realm.context());  // The caller may be in one of vm's.
   const Engine& engine = Engine::get();
   if (id.starts_with(kBindingPrefix)) {
     for (const js::Module* module : engine.bindings()) {
@@ -120,7 +121,7 @@ v8::MaybeLocal<v8::Function> compile_unit(Realm& realm, const Image::Unit& unit)
   Compiler::Source source(text, origin, cache);
   v8::Local<v8::String> parameter = js::name(realm, "require");
   return Compiler::CompileFunction(
-      realm.context(), &source, 1, &parameter, 0, nullptr,
+      realm.isolate()->GetCurrentContext(), &source, 1, &parameter, 0, nullptr,
       cache != nullptr ? Compiler::kConsumeCodeCache : Compiler::kEagerCompile);
 }
 

@@ -1,6 +1,6 @@
 // `createHook`. Nothing is tracked until a hook is enabled; from then on promises are followed, and
 // each callback is wrapped as it is handed to a tick, a timer or a native call.
-import { wrapCallbacks } from '#binding/profiling';
+import { wrapCallbacks } from '#binding/hooks';
 import { checkBoolean } from '#internal/arguments';
 import { tracking } from '#internal/async_frame';
 import { invalidArgValue, typeError } from '#internal/errors';

@@ -25,6 +25,10 @@ export class Navigator {
     return this.#languages;
   }
 
+  get locks(): object {
+    return require('#worker_threads/locks').locks;
+  }
+
   get userAgent(): string {
     return `Node.js/${Number.parseInt(process.versions.node, 10)}`;
   }

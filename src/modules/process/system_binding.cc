@@ -1,6 +1,5 @@
 // The rest of `process`: resource figures, signals, and calls that change the process.
 #include <fcntl.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <v8-statistics.h>
 
@@ -13,29 +12,12 @@
 #include "engine/buffer_allocator.h"
 #include "loop/signals.h"
 #include "modules/process/flags.h"
+#include "modules/process/resource_usage.h"
 
 namespace spindle {
 namespace {
 
 constexpr Export kOnSignal{"#process/signals", "onSignal"};
-
-double microseconds(timeval time) {
-  return static_cast<double>(time.tv_sec * 1000000 + time.tv_usec);
-}
-
-// In the order of `process.resourceUsage()`.
-std::vector<double> resource_usage(bool this_thread_only) {
-  rusage used{};
-  getrusage(this_thread_only ? RUSAGE_THREAD : RUSAGE_SELF, &used);
-  std::vector<double> figures{microseconds(used.ru_utime), microseconds(used.ru_stime)};
-  for (const long count :
-       {used.ru_maxrss, used.ru_ixrss, used.ru_idrss, used.ru_isrss, used.ru_minflt, used.ru_majflt,
-        used.ru_nswap, used.ru_inblock, used.ru_oublock, used.ru_msgsnd, used.ru_msgrcv,
-        used.ru_nsignals, used.ru_nvcsw, used.ru_nivcsw}) {
-    figures.push_back(static_cast<double>(count));
-  }
-  return figures;
-}
 
 uint64_t resident_bytes() { return process_memory().resident; }
 

@@ -10,7 +10,7 @@ export interface CpuUsage {
   system: number;
 }
 
-function cpuSince([user, system]: number[], previous: unknown): CpuUsage {
+export function cpuSince([user, system]: number[], previous: unknown): CpuUsage {
   const usage = { user, system };
   if (!previous) return usage;
   checkObject(previous, 'prevValue');

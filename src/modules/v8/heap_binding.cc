@@ -7,44 +7,10 @@
 
 #include "base/fd.h"
 #include "engine/binding.h"
+#include "modules/v8/heap.h"
 
 namespace spindle {
 namespace {
-
-using Figures = std::vector<std::pair<const char*, size_t>>;
-
-Figures heap_statistics(Realm& realm) {
-  v8::HeapStatistics heap;
-  realm.isolate()->GetHeapStatistics(&heap);
-  return {{"total_heap_size", heap.total_heap_size()},
-          {"total_heap_size_executable", heap.total_heap_size_executable()},
-          {"total_physical_size", heap.total_physical_size()},
-          {"total_available_size", heap.total_available_size()},
-          {"used_heap_size", heap.used_heap_size()},
-          {"heap_size_limit", heap.heap_size_limit()},
-          {"malloced_memory", heap.malloced_memory()},
-          {"peak_malloced_memory", heap.peak_malloced_memory()},
-          {"does_zap_garbage", heap.does_zap_garbage()},
-          {"number_of_native_contexts", heap.number_of_native_contexts()},
-          {"number_of_detached_contexts", heap.number_of_detached_contexts()},
-          {"total_global_handles_size", heap.total_global_handles_size()},
-          {"used_global_handles_size", heap.used_global_handles_size()},
-          {"external_memory", heap.external_memory()},
-          {"total_allocated_bytes", heap.total_allocated_bytes()}};
-}
-
-std::vector<std::pair<const char*, Figures>> space_statistics(Realm& realm) {
-  std::vector<std::pair<const char*, Figures>> spaces;
-  v8::HeapSpaceStatistics space;
-  for (size_t index = 0; realm.isolate()->GetHeapSpaceStatistics(&space, index); ++index) {
-    spaces.emplace_back(space.space_name(),
-                        Figures{{"space_size", space.space_size()},
-                                {"space_used_size", space.space_used_size()},
-                                {"space_available_size", space.space_available_size()},
-                                {"physical_space_size", space.physical_space_size()}});
-  }
-  return spaces;
-}
 
 Figures code_statistics(Realm& realm) {
   v8::HeapCodeStatistics code;
@@ -58,7 +24,7 @@ Figures code_statistics(Realm& realm) {
 void set_flags(std::string_view flags) { v8::V8::SetFlagsFromString(flags.data(), flags.size()); }
 
 // Hands each piece of a heap snapshot's JSON to `write`.
-Result<void> stream_snapshot(Realm& realm, std::function<Result<void>(std::string_view)> write) {
+Result<void> stream_snapshot(Realm& realm, SnapshotOptions options, std::function<Result<void>(std::string_view)> write) {
   struct Stream final : v8::OutputStream {
     void EndOfStream() override {}
     int GetChunkSize() override { return 1 << 16; }
@@ -71,26 +37,21 @@ Result<void> stream_snapshot(Realm& realm, std::function<Result<void>(std::strin
   } stream;
   stream.write = std::move(write);
   v8::HeapProfiler& profiler = *realm.isolate()->GetHeapProfiler();
-  profiler.TakeHeapSnapshot()->Serialize(&stream);
+  v8::HeapProfiler::HeapSnapshotOptions wanted;
+  if (options.exposes_internals)
+    wanted.snapshot_mode = v8::HeapProfiler::HeapSnapshotMode::kExposeInternals;
+  if (options.exposes_numbers)
+    wanted.numerics_mode = v8::HeapProfiler::NumericsMode::kExposeNumericValues;
+  profiler.TakeHeapSnapshot(wanted)->Serialize(&stream);
   profiler.DeleteAllHeapSnapshots();
   return stream.outcome;
 }
 
-Result<void> write_snapshot(Realm& realm, const std::string& path) {
+Result<void> write_snapshot(Realm& realm, const std::string& path, SnapshotOptions options) {
   const Fd file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR));
   if (!file) return fail(Error::file(errno, "open", path));
-  return stream_snapshot(realm,
+  return stream_snapshot(realm, options,
                          [&](std::string_view text) { return write_fully(file.get(), text); });
-}
-
-Result<std::vector<Bytes>> take_snapshot(Realm& realm) {
-  std::vector<Bytes> pieces;
-  const auto keep = [&](std::string_view text) {
-    return Bytes::copy_of(as_bytes(text)).transform([&](Bytes piece) {
-      pieces.push_back(std::move(piece));
-    });
-  };
-  return stream_snapshot(realm, keep).transform([&] { return std::move(pieces); });
 }
 
 Figures cpp_heap_statistics(Realm& realm) {
@@ -137,6 +98,49 @@ constexpr js::Member kMembers[] = {
 };
 
 }  // namespace
+
+Figures heap_statistics(Realm& realm) {
+  v8::HeapStatistics heap;
+  realm.isolate()->GetHeapStatistics(&heap);
+  return {{"total_heap_size", heap.total_heap_size()},
+          {"total_heap_size_executable", heap.total_heap_size_executable()},
+          {"total_physical_size", heap.total_physical_size()},
+          {"total_available_size", heap.total_available_size()},
+          {"used_heap_size", heap.used_heap_size()},
+          {"heap_size_limit", heap.heap_size_limit()},
+          {"malloced_memory", heap.malloced_memory()},
+          {"peak_malloced_memory", heap.peak_malloced_memory()},
+          {"does_zap_garbage", heap.does_zap_garbage()},
+          {"number_of_native_contexts", heap.number_of_native_contexts()},
+          {"number_of_detached_contexts", heap.number_of_detached_contexts()},
+          {"total_global_handles_size", heap.total_global_handles_size()},
+          {"used_global_handles_size", heap.used_global_handles_size()},
+          {"external_memory", heap.external_memory()},
+          {"total_allocated_bytes", heap.total_allocated_bytes()}};
+}
+
+std::vector<std::pair<const char*, Figures>> space_statistics(Realm& realm) {
+  std::vector<std::pair<const char*, Figures>> spaces;
+  v8::HeapSpaceStatistics space;
+  for (size_t index = 0; realm.isolate()->GetHeapSpaceStatistics(&space, index); ++index) {
+    spaces.emplace_back(space.space_name(),
+                        Figures{{"space_size", space.space_size()},
+                                {"space_used_size", space.space_used_size()},
+                                {"space_available_size", space.space_available_size()},
+                                {"physical_space_size", space.physical_space_size()}});
+  }
+  return spaces;
+}
+
+Result<std::vector<Bytes>> take_snapshot(Realm& realm, SnapshotOptions options) {
+  std::vector<Bytes> pieces;
+  const auto keep = [&](std::string_view text) {
+    return Bytes::copy_of(as_bytes(text)).transform([&](Bytes piece) {
+      pieces.push_back(std::move(piece));
+    });
+  };
+  return stream_snapshot(realm, options, keep).transform([&] { return std::move(pieces); });
+}
 
 extern constexpr js::Module kHeapBinding{"heap", kMembers};
 

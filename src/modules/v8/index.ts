@@ -5,6 +5,7 @@ import { checkFunction, checkObject, checkOneOf, checkString } from '#internal/a
 import { inspectValue, plainError } from '#internal/errors';
 import { defineLazyExports } from '#internal/lazy';
 import { adoptOptions } from '#internal/options';
+import { cpuProfileOptions, heapProfileOptions, snapshotOptions } from './options';
 
 let fileCount = 0;
 
@@ -22,24 +23,35 @@ function outsideSnapshot(): never {
   );
 }
 
-export const getHeapStatistics = (): object => Object.fromEntries(binding.heapStatistics());
-export const takeSnapshot = (): Uint8Array[] => binding.takeSnapshot();
+/** Only the first `stop` gives the profile. */
+function profileHandle(finish: () => string): Disposable & { stop(): string | undefined } {
+  let isRunning = true;
+  const stop = () => {
+    if (!isRunning) return undefined;
+    isRunning = false;
+    return finish();
+  };
+  return { stop, [Symbol.dispose]: stop };
+}
 
 const v8 = {
   cachedDataVersionTag: (): number => binding.cachedDataVersionTag(),
-  getHeapStatistics,
+  getHeapStatistics: (): object => Object.fromEntries(binding.heapStatistics()),
   getHeapCodeStatistics: (): object => Object.fromEntries(binding.codeStatistics()),
   getHeapSpaceStatistics: (): object[] =>
     binding
       .spaceStatistics()
       .map(([name, figures]) => ({ space_name: name, ...Object.fromEntries(figures) })),
-  getHeapSnapshot: (): object =>
-    require('#stream/index').default.Readable.from(takeSnapshot(), { objectMode: false }),
-  writeHeapSnapshot(filename: unknown = diagnosticFileName('Heap', 'heapsnapshot')): string {
-    const isUrl = require('#url/file').isURL(filename);
-    const path = isUrl ? require('#url/file').fileURLToPath(filename) : filename;
-    if (!ArrayBuffer.isView(path)) checkString(path, 'path');
-    binding.writeSnapshot(path);
+  getHeapSnapshot(options?: unknown): object {
+    const pieces = binding.takeSnapshot(snapshotOptions(options));
+    return require('#stream/index').default.Readable.from(pieces, { objectMode: false });
+  },
+  writeHeapSnapshot(
+    filename: unknown = diagnosticFileName('Heap', 'heapsnapshot'),
+    options?: unknown,
+  ): string {
+    const path = require('#fs/arguments').toPath(filename);
+    binding.writeSnapshot(path, snapshotOptions(options));
     return String(path);
   },
   setFlagsFromString(flags: unknown): void {
@@ -59,11 +71,13 @@ const v8 = {
     addDeserializeCallback: outsideSnapshot,
     setDeserializeMainFunction: outsideSnapshot,
   },
-  startCpuProfile(): Disposable & { stop(): string } {
-    const id = profiling.startCpuProfile();
-    let profile: string | undefined;
-    const stop = () => (profile ??= profiling.stopCpuProfile(id));
-    return { stop, [Symbol.dispose]: stop };
+  startCpuProfile(options?: unknown): object {
+    const id = profiling.startCpuProfile(cpuProfileOptions(options));
+    return profileHandle(() => profiling.stopCpuProfile(id));
+  },
+  startHeapProfile(options?: unknown): object {
+    profiling.startHeapProfile(heapProfileOptions(options));
+    return profileHandle(() => profiling.stopHeapProfile());
   },
   getCppHeapStatistics(type: unknown = 'detailed'): object {
     checkOneOf(type, 'type', ['brief', 'detailed']);
@@ -83,9 +97,10 @@ const v8 = {
   // As on Node when no coverage is being collected, which here is always.
   takeCoverage(): void {},
   stopCoverage(): void {},
-  ...absentMembers('v8', 'GCProfiler setHeapSnapshotNearHeapLimit startHeapProfile'),
+  ...absentMembers('v8', 'setHeapSnapshotNearHeapLimit setHeapProfileNearHeapLimit'),
 };
 defineLazyExports(v8, {
+  '#v8/gc_profiler': 'GCProfiler',
   '#v8/promise_hooks': 'promiseHooks',
   '#v8/serialization':
     'Serializer Deserializer DefaultSerializer DefaultDeserializer serialize deserialize',

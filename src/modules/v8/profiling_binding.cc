@@ -1,16 +1,10 @@
 #include "base/plain_text.h"
 #include "engine/binding.h"
+#include "modules/v8/profiles.h"
 #include "monitor/recorder.h"
 
 namespace spindle {
 namespace {
-
-using Hook = std::optional<v8::Local<v8::Function>>;
-
-void set_promise_hooks(Realm& realm, Hook init, Hook before, Hook after, Hook settled) {
-  realm.context()->SetPromiseHooks(init.value_or({}), before.value_or({}), after.value_or({}),
-                                   settled.value_or({}));
-}
 
 struct Profiler : Pinned {
   explicit Profiler(Realm& realm) : cpu(v8::CpuProfiler::New(realm.isolate())) {}
@@ -22,25 +16,6 @@ struct Profiler : Pinned {
   v8::CpuProfiler* cpu;
   std::vector<v8::ProfilerId> running;
 };
-
-Result<uint32_t> start_cpu_profile(Realm& realm) {
-  const v8::CpuProfilingResult started =
-      realm.state<Profiler>().cpu->Start(v8::CpuProfilingOptions());
-  if (started.status == v8::CpuProfilingStatus::kStarted)
-    return realm.state<Profiler>().running.emplace_back(started.id);
-  return fail(Error::plain("ERR_CPU_PROFILE_TOO_MANY", "There are too many CPU profiles"));
-}
-
-std::string stop_cpu_profile(Realm& realm, uint32_t id) {
-  std::erase(realm.state<Profiler>().running, id);
-  return monitor::finish_profile(*realm.state<Profiler>().cpu, id);
-}
-
-Result<void> start_heap_profile(Realm& realm) {
-  if (realm.isolate()->GetHeapProfiler()->StartSamplingHeapProfiler()) return {};
-  return fail(
-      Error::plain("ERR_HEAP_PROFILE_HAVE_BEEN_STARTED", "heap profiler have been started"));
-}
 
 std::string node_json(Realm& realm, const v8::AllocationProfile::Node* node) {
   double bytes = 0;
@@ -62,6 +37,40 @@ std::string node_json(Realm& realm, const v8::AllocationProfile::Node* node) {
       .done();
 }
 
+constexpr js::Member kMembers[] = {
+    js::function<&start_cpu_profile>("startCpuProfile"),
+    js::function<&stop_cpu_profile>("stopCpuProfile"),
+    js::function<&start_heap_profile>("startHeapProfile"),
+    js::function<&stop_heap_profile>("stopHeapProfile"),
+};
+
+}  // namespace
+
+Result<uint32_t> start_cpu_profile(Realm& realm, CpuProfileOptions options) {
+  const v8::CpuProfilingResult started =
+      realm.state<Profiler>().cpu->Start(v8::CpuProfilingOptions(v8::kLeafNodeLineNumbers, options.most_samples, static_cast<int>(options.interval_ms * 1000)));
+  if (started.status == v8::CpuProfilingStatus::kStarted)
+    return realm.state<Profiler>().running.emplace_back(started.id);
+  return fail(Error::plain("ERR_CPU_PROFILE_TOO_MANY", "There are too many CPU profiles"));
+}
+
+std::string stop_cpu_profile(Realm& realm, uint32_t id) {
+  std::erase(realm.state<Profiler>().running, id);
+  return monitor::finish_profile(*realm.state<Profiler>().cpu, id);
+}
+
+Result<void> start_heap_profile(Realm& realm, HeapProfileOptions options) {
+  using Heap = v8::HeapProfiler;
+  const auto flags = static_cast<Heap::SamplingFlags>(
+      (options.collects_first ? Heap::kSamplingForceGC : 0) |
+      (options.includes_major_garbage ? Heap::kSamplingIncludeObjectsCollectedByMajorGC : 0) |
+      (options.includes_minor_garbage ? Heap::kSamplingIncludeObjectsCollectedByMinorGC : 0));
+  Heap& profiler = *realm.isolate()->GetHeapProfiler();
+  if (profiler.StartSamplingHeapProfiler(options.interval_bytes, options.depth, flags)) return {};
+  return fail(
+      Error::plain("ERR_HEAP_PROFILE_HAVE_BEEN_STARTED", "heap profiler have been started"));
+}
+
 // In the .heapprofile format.
 Result<std::string> stop_heap_profile(Realm& realm) {
   v8::HeapProfiler& profiler = *realm.isolate()->GetHeapProfiler();
@@ -81,21 +90,6 @@ Result<std::string> stop_heap_profile(Realm& realm) {
       .raw("samples", json_array(profile->GetSamples(), sample_json))
       .done();
 }
-
-void wrap_callbacks(Realm& realm, Hook wrap) {
-  js::StoredFunction::wrap_all(realm, wrap.value_or({}));
-}
-
-constexpr js::Member kMembers[] = {
-    js::function<&set_promise_hooks>("setPromiseHooks"),
-    js::function<&wrap_callbacks>("wrapCallbacks"),
-    js::function<&start_cpu_profile>("startCpuProfile"),
-    js::function<&stop_cpu_profile>("stopCpuProfile"),
-    js::function<&start_heap_profile>("startHeapProfile"),
-    js::function<&stop_heap_profile>("stopHeapProfile"),
-};
-
-}  // namespace
 
 extern constexpr js::Module kProfilingBinding{"profiling", kMembers};
 

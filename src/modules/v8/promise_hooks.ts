@@ -1,4 +1,4 @@
-import { setPromiseHooks } from '#binding/profiling';
+import { setPromiseHooks } from '#binding/hooks';
 import { reportUncaught } from '#binding/realm';
 import { invalidArgType } from '#internal/errors';
 

@@ -5,6 +5,8 @@
 #include <v8-traced-handle.h>
 
 #include "engine/binding.h"
+#include "engine/engine.h"
+#include "engine/units.h"
 #include "modules/module/code_cache.h"
 #include "modules/vm/contexts.h"
 #include "modules/vm/run_limit.h"
@@ -94,6 +96,18 @@ Result<js::Value> call_within(Realm& realm, const std::optional<RunLimit>& limit
                     [&] { return function->Call(realm.context(), function, 0, nullptr); });
 }
 
+// Runs a built-in unit anew, so that what it defines belongs to the sandbox's context. What it
+// imports, through `require`, does not.
+v8::MaybeLocal<v8::Value> run_unit_in(Realm& realm, js::Value sandbox, std::string_view id,
+                                      js::Value require) {
+  const v8::Local<v8::Context> context = context_of_sandbox(realm, sandbox);
+  const v8::Context::Scope in_context(context);
+  const std::optional<Image::Unit> unit = Engine::get().image().find(id);
+  v8::Local<v8::Function> body;
+  if (!unit || !compile_unit(realm, *unit).ToLocal(&body)) return {};
+  return body->Call(context, v8::Undefined(realm.isolate()), 1, &require);
+}
+
 v8::MaybeLocal<v8::Promise> measure_memory(Realm& realm, bool is_detailed, bool is_eager) {
   v8::Local<v8::Promise::Resolver> resolver;
   if (!v8::Promise::Resolver::New(realm.context()).ToLocal(&resolver)) return {};
@@ -112,6 +126,7 @@ constexpr js::Member kMembers[] = {
     js::function<&is_sandbox>("isContext"),
     js::function<&compile_function>("compileFunction"),
     js::function<&function_cache>("functionCache"),
+    js::function<&run_unit_in>("runUnitIn"),
     js::function<&call_within>("callWithin"),
     js::function<&Script::compile>("compileScript"),
     js::type<Script>("NativeScript"),

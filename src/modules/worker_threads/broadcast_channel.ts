@@ -40,6 +40,7 @@ export class BroadcastChannel extends EventTarget {
   }
 
   close(): void {
+    binding.setStarted(checked(this), false); // Unlike a port, it drops what has arrived.
     binding.close(checked(this));
   }
 

@@ -28,6 +28,7 @@ function describeProperties(error: object, chain: object[]): Array<[string, Thro
   const builtIn = [Object, ...Object.values(CLASSES)].map((type) => type.prototype);
   for (let at = error; at !== null && !builtIn.includes(at); at = Object.getPrototypeOf(at)) {
     for (const key of Object.getOwnPropertyNames(at)) {
+      if (key === '__proto__') continue; // Of another context's Object.prototype.
       try {
         const value = Reflect.get(error, key);
         if (properties.has(key) || typeof value === 'function' || typeof value === 'symbol')

@@ -1,5 +1,5 @@
 import { Event, type EventInit } from '#event_target/event';
-import { inspectValue, typeError } from '#internal/errors';
+import { inspectValue } from '#internal/errors';
 import { defineInterface } from '#event_target/interface';
 import { kHandle } from './transfer';
 
@@ -11,8 +11,7 @@ interface MessageEventInit extends EventInit {
   ports?: Iterable<unknown>;
 }
 
-const refusal = (reason: string) =>
-  typeError('ERR_INVALID_ARG_TYPE', `MessageEvent constructor: ${reason}`);
+const refusal = (reason: string) => new TypeError(`MessageEvent constructor: ${reason}`);
 
 function checkedPort(port: unknown, name: string): object {
   if (Object(port) === port && kHandle in (port as object)) return port as object;
@@ -27,13 +26,14 @@ export class MessageEvent extends Event {
   readonly #ports: readonly object[];
 
   constructor(type: string, init: MessageEventInit | undefined = undefined) {
+    if (arguments.length === 0) throw refusal('1 argument required, but 0 found.');
     super(type, init);
     const { data = null, origin = '', lastEventId = '', source = null, ports = [] } = init ?? {};
     this.#data = data;
     this.#origin = `${origin}`.toWellFormed();
     this.#lastEventId = `${lastEventId}`;
     this.#source = source === null ? null : checkedPort(source, 'eventInitDict.source');
-    if (!(Symbol.iterator in Object(ports)))
+    if (typeof ports !== 'object' || !(Symbol.iterator in Object(ports)))
       throw refusal(`eventInitDict.ports (${inspectValue(ports)}) is not iterable.`);
     this.#ports = Object.freeze(
       [...ports].map((port, index) => checkedPort(port, `eventInitDict.ports[${index}]`)),
@@ -41,7 +41,7 @@ export class MessageEvent extends Event {
   }
 
   get data(): unknown {
-    return this.#data === NOTHING ? undefined : this.#data;
+    return this.#data;
   }
   get origin(): string {
     return this.#origin;
@@ -55,12 +55,11 @@ export class MessageEvent extends Event {
   get ports(): readonly object[] {
     return this.#ports;
   }
+
+  initMessageEvent(type: string, ...rest: unknown[]): MessageEvent {
+    const [bubbles, cancelable, data, origin, lastEventId, source, ports] = rest;
+    const init = { bubbles, cancelable, data, origin, lastEventId, source, ports };
+    return new MessageEvent(type, init as MessageEventInit);
+  }
 }
 defineInterface(MessageEvent);
-
-// A message may be `undefined`, which the constructor would take for "no data".
-const NOTHING = Symbol('undefined');
-
-export function receivedEvent(type: string, data: unknown, ports?: object[]): MessageEvent {
-  return new MessageEvent(type, { data: data === undefined ? NOTHING : data, ports });
-}

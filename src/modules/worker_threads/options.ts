@@ -93,13 +93,11 @@ export function checkedOptions(options: WorkerOptions) {
   const name = options.name || 'WorkerThread';
   checkString(name, 'options.name');
   const limits = limitsFrom(options.resourceLimits);
-  const captured = [Boolean(options.stdout), Boolean(options.stderr)] as const;
   const native = {
     ...limits,
     execArgv,
     env: variablesFrom(options.env),
     sharesEnv: options.env === SHARE_ENV,
-    captured,
   };
   return {
     native,

@@ -21,20 +21,13 @@ function writeToDescriptor(fd: number): Writable {
 }
 
 export function createStdio(control: MessagePort, hasStdin: boolean) {
-  const waiting = new Set<string>();
-  const waitsFor = (name: string) => (waits: boolean) => {
-    if (waits) waiting.add(name);
-    else waiting.delete(name);
-    if (waiting.size > 0) control.ref();
-    else control.unref();
-  };
   const output = (name: 'stdout' | 'stderr', fd: number) =>
-    isCaptured(fd === 2) ? writeToPort(control, name, waitsFor(name)) : writeToDescriptor(fd);
+    isCaptured(fd === 2) ? writeToPort(control, name, true) : writeToDescriptor(fd);
 
   const stdout = output('stdout', 1);
   const stderr = output('stderr', 2);
   const stdin = hasStdin
-    ? readFromPort(control, 'stdin', waitsFor('stdin'))
+    ? readFromPort(control, 'stdin', true)
     : Readable.from([], { objectMode: false });
   return { getStdout: () => stdout, getStderr: () => stderr, getStdin: () => stdin };
 }

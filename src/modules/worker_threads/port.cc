@@ -5,6 +5,8 @@ namespace {
 
 constexpr Export kWrapPorts{"#worker_threads/port", "wrapPorts"};
 constexpr Export kOnMessage{"#worker_threads/port", "onMessage"};
+constexpr Export kWrapMovedPorts{"#worker_threads/move", "wrapPorts"};
+constexpr Export kOnMovedMessage{"#worker_threads/move", "onMessage"};
 constexpr Export kOnClose{"#worker_threads/port", "onClose"};
 
 // A flood of messages leaves room for timers after this many.
@@ -24,9 +26,15 @@ Port::Port(Realm& realm, std::shared_ptr<PortEnd> end)
 void Port::attach(Lease<Port> self, v8::Local<v8::Object> owner) {
   self_ = self;
   owner_.Reset(realm_.isolate(), owner);
+  is_moved_ =
+      owner->GetCreationContext(realm_.isolate()).FromMaybe(realm_.context()) != realm_.context();
   end_->listen(realm_.loop().mailbox(), [realm = &realm_, self] {
     if (Port* port = realm->resources().find(self)) port->deliver();
   });
+}
+
+v8::Local<v8::Object> Port::moved_owner() const {
+  return is_moved_ ? owner_.Get(realm_.isolate()) : v8::Local<v8::Object>();
 }
 
 void Port::set_started(bool started) {
@@ -69,9 +77,9 @@ void Port::dispatch(const Message& message) {
   if (realm_.is_stopping()) return;
   v8::Isolate* isolate = realm_.isolate();
   const v8::HandleScope handles(isolate);
-  const std::optional<Unpacked> unpacked = unpack(realm_, message);
+  const std::optional<Unpacked> unpacked = unpack(realm_, message, moved_owner());
   v8::Local<v8::Function> on_message;
-  if (!unpacked || !realm_.exported(kOnMessage).ToLocal(&on_message)) return;
+  if (!unpacked || !realm_.exported(is_moved_ ? kOnMovedMessage : kOnMessage).ToLocal(&on_message)) return;
   std::array<js::Value, 4> arguments{owner_.Get(isolate), unpacked->value, unpacked->ports,
                                      v8::Boolean::New(isolate, unpacked->failed)};
   realm_.enter(on_message, v8::Undefined(isolate), arguments, context_.frame(realm_));
@@ -137,8 +145,13 @@ Result<Message> pack(Realm& realm, js::Value value, const std::optional<Transfer
   return message;
 }
 
-std::optional<Unpacked> unpack(Realm& realm, const Message& message) {
+std::optional<Unpacked> unpack(Realm& realm, const Message& message, v8::Local<v8::Object> moved_port) {
   const v8::TryCatch catcher(realm.isolate());
+  std::optional<v8::Context::Scope> other_context;
+  if (!moved_port.IsEmpty()) {
+    other_context.emplace(
+        moved_port->GetCreationContext(realm.isolate()).FromMaybe(realm.context()));
+  }
   Unpacked unpacked{.ports = v8::Undefined(realm.isolate())};
   if (Message::Attachments* attached = message.attachments();
       attached && !attached->ports.empty()) {
@@ -146,8 +159,11 @@ std::optional<Unpacked> unpack(Realm& realm, const Message& message) {
     for (std::shared_ptr<PortEnd>& end : std::exchange(attached->ports, {})) {
       handles.push_back(js::to_js(realm, PortHandle::adopt(realm, std::move(end))));
     }
-    js::Value list = js::make_array(realm, handles);
-    if (list.IsEmpty() || !realm.call(kWrapPorts, {&list, 1}).ToLocal(&unpacked.ports)) return {};
+    std::array<js::Value, 2> arguments{js::make_array(realm, handles), moved_port};
+    if (arguments[0].IsEmpty()) return {};
+    const auto ports = other_context ? realm.call(kWrapMovedPorts, arguments)
+                                     : realm.call(kWrapPorts, std::span(arguments).first(1));
+    if (!ports.ToLocal(&unpacked.ports)) return {};
   }
   unpacked.value = deserialize(realm, message, unpacked.ports);
   if (!unpacked.value.IsEmpty()) return unpacked;
@@ -157,8 +173,8 @@ std::optional<Unpacked> unpack(Realm& realm, const Message& message) {
   return unpacked;
 }
 
-js::Value unpack_or_throw(Realm& realm, const Message& message) {
-  const std::optional<Unpacked> unpacked = unpack(realm, message);
+js::Value unpack_or_throw(Realm& realm, const Message& message, v8::Local<v8::Object> moved_port) {
+  const std::optional<Unpacked> unpacked = unpack(realm, message, moved_port);
   if (unpacked && unpacked->failed) realm.isolate()->ThrowException(unpacked->value);
   return unpacked && !unpacked->failed ? unpacked->value : js::Value();
 }

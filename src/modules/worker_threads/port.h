@@ -21,6 +21,8 @@ class Port final : public Resource {
   PortEnd& end() { return *end_; }
 
   std::optional<Message> take_one();
+  // The owner, if that is an object of one of vm's contexts.
+  v8::Local<v8::Object> moved_owner() const;
   // Each closes this resource, and tells the owner in the close phase.
   void close();
   std::shared_ptr<PortEnd> release();
@@ -45,6 +47,7 @@ class Port final : public Resource {
   v8::Global<v8::Object> owner_;
   js::AsyncContext context_;
   Hold hold_;
+  bool is_moved_ = false;
   bool started_ = false;
   bool is_due_ = false;
   bool is_delivering_ = false;
@@ -76,9 +79,12 @@ struct Unpacked {
   js::Value ports;  // An array of port objects, or undefined.
   bool failed = false;
 };
-// Nothing if the realm is being terminated.
-std::optional<Unpacked> unpack(Realm& realm, const Message& message);
+// Nothing if the realm is being terminated. The objects belong to the context of `moved_port`, if
+// that is given.
+std::optional<Unpacked> unpack(Realm& realm, const Message& message,
+                               v8::Local<v8::Object> moved_port = {});
 // For use inside a binding: a failure is thrown.
-js::Value unpack_or_throw(Realm& realm, const Message& message);
+js::Value unpack_or_throw(Realm& realm, const Message& message,
+ v8::Local<v8::Object> moved_port = {});
 
 }  // namespace spindle

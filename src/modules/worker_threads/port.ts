@@ -9,7 +9,7 @@ import {
 import { announce } from '#internal/async_frame';
 import { callableClass } from '#internal/callable_class';
 import { kClone, kTransfer } from '#internal/cloning';
-import { invalidThis, typeError } from '#internal/errors';
+import { typeError } from '#internal/errors';
 import { type InspectOptions, inspectAs, kInspect } from '#event_target/interface';
 import { kHandle, sortTransfers, transferListOf } from './transfer';
 
@@ -21,14 +21,39 @@ export interface Receiver {
 // The ports that came with the message being dispatched, for a listener that wants an event.
 let arrivedPorts: MessagePort[] | undefined;
 
-function handleOf(port: Receiver): binding.PortHandle {
+export function handleOf(port: Receiver): binding.PortHandle {
   const handle = port?.[kHandle];
-  if (handle === undefined) throw invalidThis('MessagePort');
+  if (handle === undefined) throw new TypeError('Illegal invocation');
   return handle;
 }
 
+export function checkedHandle(port: unknown): binding.PortHandle {
+  const handle = (port as Receiver | undefined)?.[kHandle];
+  if (handle !== undefined) return handle;
+  throw typeError('ERR_INVALID_ARG_TYPE', 'The "port" argument must be a MessagePort instance');
+}
+
+/** `postMessage`, with `count` arguments. Returns whether the other port was still open. */
+export function postFrom(port: Receiver, count: number, value: unknown, transfer: unknown): boolean {
+  if (count === 0)
+    throw typeError('ERR_MISSING_ARGS', 'Not enough arguments to MessagePort.postMessage');
+  const transfers =
+    transfer === undefined ? undefined : sortTransfers(value, transferListOf(transfer), port);
+  const outcome = binding.post(handleOf(port), value, transfers);
+  if (outcome === binding.SENT_TO_ITSELF) {
+    process.emitWarning(
+      'The target port was posted to itself, and the communication channel was lost',
+    );
+  }
+  return outcome === binding.DELIVERED;
+}
+
+export const refusedConstruction = (): Error =>
+  typeError('ERR_CONSTRUCT_CALL_INVALID', 'Constructor cannot be called');
+
 export function eventFor(data: unknown, type: string): Event {
-  return require('#worker_threads/message_event').receivedEvent(type, data, arrivedPorts);
+  const { MessageEvent } = require('#worker_threads/message_event');
+  return new MessageEvent(type, { data, ports: arrivedPorts });
 }
 
 class Port extends NodeEventTarget {
@@ -41,16 +66,8 @@ class Port extends NodeEventTarget {
     announce('MESSAGEPORT', this);
   }
 
-  postMessage(value: unknown, transfer?: unknown): void {
-    if (arguments.length === 0)
-      throw typeError('ERR_MISSING_ARGS', 'Not enough arguments to MessagePort.postMessage');
-    const transfers =
-      transfer === undefined ? undefined : sortTransfers(value, transferListOf(transfer), this);
-    if (binding.post(handleOf(this), value, transfers) === binding.SENT_TO_ITSELF) {
-      process.emitWarning(
-        'The target port was posted to itself, and the communication channel was lost',
-      );
-    }
+  postMessage(value: unknown, transfer?: unknown): boolean {
+    return postFrom(this, arguments.length, value, transfer);
   }
 
   start(): void {
@@ -103,7 +120,7 @@ class Port extends NodeEventTarget {
 // Scripts get the prototype, but not the constructor.
 export type MessagePort = Port;
 export const MessagePort = callableClass(function MessagePort(this: Port) {
-  throw typeError('ERR_CONSTRUCT_CALL_INVALID', 'Constructor cannot be called');
+  throw refusedConstruction();
 }, Port);
 Object.defineProperties(MessagePort.prototype, {
   [kClone]: { value: undefined },
@@ -145,11 +162,7 @@ export const MessageChannel = function MessageChannel(this: MessageChannel) {
 const NO_MESSAGE = Symbol('no message');
 
 export function receiveMessageOnPort(port: unknown): { message: unknown } | undefined {
-  const handle = (port as Receiver | undefined)?.[kHandle];
-  if (handle === undefined) {
-    throw typeError('ERR_INVALID_ARG_TYPE', 'The "port" argument must be a MessagePort instance');
-  }
-  const message = binding.receive(handle, NO_MESSAGE);
+  const message = binding.receive(checkedHandle(port), NO_MESSAGE);
   return message === NO_MESSAGE ? undefined : { message };
 }
 

@@ -1,4 +1,5 @@
 #include "engine/binding.h"
+#include "modules/vm/contexts.h"
 #include "modules/worker_threads/port.h"
 
 namespace spindle {
@@ -42,7 +43,7 @@ Result<Posted> post(Realm& realm, PortHandle& handle, js::Value value,
 js::Value receive(Realm& realm, PortHandle& handle, js::Value if_none) {
   Port* port = open_port(realm, handle);
   const std::optional<Message> message = port != nullptr ? port->take_one() : std::nullopt;
-  return message ? unpack_or_throw(realm, *message) : if_none;
+  return message ? unpack_or_throw(realm, *message, port->moved_owner()) : if_none;
 }
 
 void set_started(Realm& realm, PortHandle& handle, bool started) {
@@ -61,6 +62,16 @@ std::optional<bool> is_held(Realm& realm, PortHandle& handle) {
 
 void close_port(Realm& realm, PortHandle& handle) {
   if (Port* port = open_port(realm, handle)) port->close();
+}
+
+// Closes the port, and gives its end of the channel to a new one, for use in `sandbox`.
+Result<PortHandle*> reopen(Realm& realm, PortHandle& handle, js::Value sandbox) {
+  Port* port = open_port(realm, handle);
+  if (port == nullptr)
+    return fail(Error::plain("ERR_CLOSED_MESSAGE_PORT", "Cannot send data on closed MessagePort"));
+  if (!is_sandbox(realm, sandbox))
+    return fail(Error::type("ERR_INVALID_ARG_TYPE", "Invalid context argument"));
+  return PortHandle::adopt(realm, port->release());
 }
 
 Result<js::Value> clone_value(Realm& realm, js::Value value,
@@ -94,6 +105,7 @@ constexpr js::Member kMembers[] = {
     js::function<&set_held>("setHeld"),
     js::function<&is_held>("isHeld"),
     js::function<&close_port>("close"),
+    js::function<&reopen>("reopen"),
     js::function<&clone_value>("clone"),
     js::constant("DELIVERED", Posted::kDelivered),
     js::constant("SENT_TO_ITSELF", Posted::kSentToItself),

@@ -7,12 +7,21 @@ import type { Control, Output } from './protocol';
 
 type Name = Output | 'stdin';
 
-/** `setWaiting` is told while the stream needs to hear from the other side. */
-export function readFromPort(
-  port: MessagePort,
-  name: Name,
-  setWaiting: (waits: boolean) => void,
-): Readable {
+/** The streams of each port that need to hear from the other side, and so keep the loop alive. */
+const waiting = new WeakMap<MessagePort, Set<Name>>();
+
+function holder(port: MessagePort, name: Name, holdsLoop: boolean): (waits: boolean) => void {
+  const names = waiting.getOrInsert(port, new Set());
+  return (waits) => {
+    if (waits && holdsLoop) names.add(name);
+    else names.delete(name);
+    if (names.size > 0) port.ref();
+    else port.unref();
+  };
+}
+
+export function readFromPort(port: MessagePort, name: Name, holdsLoop: boolean): Readable {
+  const setWaiting = holder(port, name, holdsLoop);
   const stream = new Readable({
     read() {
       setWaiting(true);
@@ -25,14 +34,12 @@ export function readFromPort(
     if (data === null) setWaiting(false);
     stream.push(data && Buffer.from(data.buffer, data.byteOffset, data.byteLength));
   });
+  setWaiting(false);
   return stream;
 }
 
-export function writeToPort(
-  port: MessagePort,
-  name: Name,
-  setWaiting: (waits: boolean) => void,
-): Writable {
+export function writeToPort(port: MessagePort, name: Name, holdsLoop: boolean): Writable {
+  const setWaiting = holder(port, name, holdsLoop);
   let onWanted: (() => void) | undefined;
   let unconfirmed = 0;
   const send = (data: Uint8Array | null) =>
@@ -47,6 +54,7 @@ export function writeToPort(
   port.on('message', (message: Control) => {
     if (message.type === 'wanted' && message.stream === name) resume();
   });
+  setWaiting(false);
   // Nobody will ask again, so whatever is buffered goes now.
   if (name !== 'stdin') process.on('exit', resume);
 

@@ -1,5 +1,4 @@
 // What a worker and its parent say to each other, apart from the program's own messages.
-import type { Thrown } from './errors';
 import type { MessagePort } from './port';
 
 export type Output = 'stdout' | 'stderr';
@@ -25,11 +24,7 @@ export interface Greeting {
   control: MessagePort;
 }
 
-export type Question = keyof Units['#worker_threads/answers'];
-
 /** A `data` of null ends the stream. */
 export type Control =
   | { type: 'data'; stream: Output | 'stdin'; data: Uint8Array | null }
-  | { type: 'wanted'; stream: Output | 'stdin' }
-  | { type: 'question'; id: number; question: Question; argument: unknown }
-  | { type: 'answer'; id: number; answer?: unknown; thrown?: Thrown };
+  | { type: 'wanted'; stream: Output | 'stdin' };

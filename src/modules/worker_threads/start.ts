@@ -10,25 +10,9 @@ import { setFatalReporter } from '#process/uncaught';
 import './atomics';
 import { environmentData, identity } from './identity';
 import type { MessagePort } from './port';
-import type { Control, Entry, Greeting } from './protocol';
-
-function answer({ id, question, argument }: Control & { type: 'question' }): Control {
-  try {
-    return {
-      type: 'answer',
-      id,
-      answer: require('#worker_threads/answers')[question](argument as never),
-    };
-  } catch (error) {
-    return { type: 'answer', id, thrown: require('#worker_threads/errors').describeThrown(error) };
-  }
-}
+import type { Entry, Greeting } from './protocol';
 
 function connectControl(control: MessagePort, hasStdin: boolean): void {
-  control.on('message', (message: Control) => {
-    if (message.type === 'question') control.postMessage(answer(message));
-  });
-  control.unref();
 
   let streams: ReturnType<typeof stdio.source> | undefined;
   stdio.source = () =>
@@ -56,7 +40,7 @@ function refuseChannel(): void {
 
 function run(entry: Entry, argv: string[]): void {
   const name = entry.kind === 'file' ? entry.path : '[worker eval]';
-  process.argv.push(name, ...argv);
+  process.argv.push(...(entry.kind === 'url' ? [] : [name]), ...argv);
   if (entry.kind === 'unit') {
     Reflect.get(require(entry.id), 'runInWorker')(identity.workerData);
   } else if (entry.kind === 'file') {
@@ -64,8 +48,7 @@ function run(entry: Entry, argv: string[]): void {
   } else if (entry.kind === 'code') {
     require('#module/inline_entry').runInline(entry.source, name);
   } else {
-    const { afterPreloads, importModule } = require('#module/esm');
-    afterPreloads(() => importModule(entry.href, entry.href));
+    require('#module/esm').runEntry(entry.href);
   }
 }
 

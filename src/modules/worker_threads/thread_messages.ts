@@ -9,15 +9,16 @@ import { identity } from './identity';
 import { MessageChannel, type MessagePort, wrapPorts } from './port';
 import { sortTransfers } from './transfer';
 
+// In Node's words, slip included.
 const PROBLEMS = {
-  SAME_THREAD: 'Cannot send a message to the same thread',
+  SAME_THREAD: 'Cannot sent a message to the same thread',
   FAILED: 'Cannot find the destination thread or listener',
   ERRORED: 'The destination thread threw an error while processing the message',
   TIMEOUT: 'Sending a message to another thread timed out',
 };
 const problem = (name: keyof typeof PROBLEMS) =>
   plainError(`ERR_WORKER_MESSAGING_${name}`, PROBLEMS[name]);
-const groupOf = (thread: unknown): string => `thread ${thread}`;
+const groupOf = (thread: unknown): string => `thread ${typeof thread === 'number' ? thread : ''}`;
 
 let inbox: MessagePort | undefined;
 

@@ -28,7 +28,7 @@ function listFrom(given: unknown, problem: string): unknown[] {
 /** The second argument of `postMessage`: a list, or an object with one. */
 export function transferListOf(given: unknown): unknown[] {
   if (given == null) return [];
-  if (typeof given !== 'object' || isIterable(given)) {
+  if (Object(given) !== given || isIterable(given)) {
     return listFrom(given, 'Optional transferList argument must be an iterable');
   }
   const { transfer } = given as { transfer?: unknown };
@@ -89,5 +89,12 @@ export function structuredClone<Value>(value: Value, options?: unknown): Value {
   }
   const { transfer = [] } = options as { transfer?: unknown };
   const list = listFrom(transfer, `${prefix}transfer in Options cannot be converted to sequence.`);
+  const stray = list.findIndex((item) => Object(item) !== item);
+  if (stray >= 0) {
+    throw typeError(
+      'ERR_INVALID_ARG_TYPE',
+      `${prefix}transfer in Options[${stray}] is not an object.`,
+    );
+  }
   return binding.clone(value, sortTransfers(value, list)) as Value;
 }

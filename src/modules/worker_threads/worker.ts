@@ -6,6 +6,7 @@ import { announce } from '#internal/async_frame';
 import { plainError } from '#internal/errors';
 import { nextTick } from '#internal/ticks';
 import type { Utilization } from '#perf_hooks/utilization';
+import { isStreamInUse } from '#process/output';
 import type { Readable } from '#stream/readable';
 import type { Writable } from '#stream/writable';
 import './atomics';
@@ -13,11 +14,24 @@ import type { Thrown } from './errors';
 import { environmentData } from './identity';
 import { checkedOptions, entryFrom, type WorkerOptions } from './options';
 import { flushPort, MessageChannel, type MessagePort } from './port';
-import type { Control, Entry, Greeting, Output, Question } from './protocol';
+import type { Entry, Greeting, Output } from './protocol';
 import { sortTransfers } from './transfer';
 
+const OUTPUTS = ['stdout', 'stderr'] as const;
 const kEntry = Symbol('entry');
 const notRunning = () => plainError('ERR_WORKER_NOT_RUNNING', 'Worker instance not running');
+
+const portStreams = () => require('#worker_threads/port_streams');
+
+function profileHandle(finish: () => Promise<string>): object {
+  let profile: Promise<string> | undefined;
+  const stop = () => (profile ??= finish());
+  return { stop, [Symbol.asyncDispose]: stop };
+}
+
+/** A script that has replaced `write` expects to see its workers' output too. */
+const isPatched = (name: Output): boolean =>
+  isStreamInUse(name === 'stdout' ? 1 : 2) && Object.hasOwn(process[name], 'write');
 
 export class Worker extends EventEmitter {
   #handle: binding.WorkerHandle | undefined;
@@ -25,8 +39,6 @@ export class Worker extends EventEmitter {
   readonly #control: MessagePort;
   readonly #greeting: Pick<Greeting, 'threadId' | 'threadName' | 'resourceLimits'>;
   readonly #outputs: Partial<Record<Output, Readable>> = {};
-  readonly #questions = new Map<number, PromiseWithResolvers<unknown>>();
-  #lastQuestion = 0;
   #isOnline = false;
   #isHeld = true;
   #hasExited = false;
@@ -43,6 +55,8 @@ export class Worker extends EventEmitter {
     super();
     const { native, argv, name, limits } = checkedOptions(options);
     const entry = options[kEntry] ?? entryFrom(filename, options.eval);
+    const isCaptured = (name: Output) => Boolean(options[name]) || isPatched(name);
+    const captured = [isCaptured('stdout'), isCaptured('stderr')] as const;
     const [own, control] = [new MessageChannel(), new MessageChannel()];
     this.#port = own.port1;
     this.#control = control.port1;
@@ -63,11 +77,11 @@ export class Worker extends EventEmitter {
       const transfers = sortTransfers(greeting, [
         own.port2,
         control.port2,
-        ...(options.transferList ?? []),
+        ...Array.from(options.transferList ?? []),
       ]);
       this.#handle = binding.startWorker(
         greeting.threadId,
-        native,
+        { ...native, captured },
         greeting,
         transfers,
         () => this.#onOnline(),
@@ -80,14 +94,10 @@ export class Worker extends EventEmitter {
 
     announce('WORKER', { hasRef: () => (this.#hasExited ? undefined : this.#isHeld) });
     this.#connectPorts();
-    if (options.stdout) this.#output('stdout', true);
-    if (options.stderr) this.#output('stderr', true);
+    for (const [index, name] of OUTPUTS.entries())
+      if (captured[index]) this.#output(name, Boolean(options[name]));
     if (options.stdin)
-      this.#stdin = require('#worker_threads/port_streams').writeToPort(
-        this.#control,
-        'stdin',
-        () => {},
-      );
+      this.#stdin = portStreams().writeToPort(this.#control, 'stdin', false);
     if (entry.kind === 'unit') return;
     nextTick(() => process.emit('worker', this));
     require('#diagnostics_channel/index').channel('worker_threads').publish({ worker: this });
@@ -103,25 +113,11 @@ export class Worker extends EventEmitter {
     this.on('removeListener', (name: EventName) => {
       if (name === 'message' && this.listenerCount(name) === 0) this.#port.off(name, forward);
     });
-    this.#control.on('message', (message: Control) => {
-      if (message.type !== 'answer') return;
-      const asked = this.#questions.get(message.id);
-      if (message.thrown)
-        asked?.reject(require('#worker_threads/errors').reviveThrown(message.thrown));
-      else asked?.resolve(message.answer);
-      this.#questions.delete(message.id);
-      if (this.#questions.size === 0) this.#control.unref();
-    });
-    this.#control.unref();
   }
 
   #output(name: Output, isExclusive = false): Readable {
     if (this.#outputs[name] === undefined) {
-      const stream = require('#worker_threads/port_streams').readFromPort(
-        this.#control,
-        name,
-        () => {},
-      );
+      const stream = portStreams().readFromPort(this.#control, name, isExclusive);
       this.#outputs[name] = stream;
       this.#handle?.capture(name === 'stderr');
       if (this.#handle === undefined) stream.push(null);
@@ -140,7 +136,6 @@ export class Worker extends EventEmitter {
     flushPort(this.#control);
     this.#port.close();
     this.#control.close();
-    for (const { reject } of this.#questions.values()) reject(notRunning());
     for (const stream of Object.values(this.#outputs)) if (!stream.readableEnded) stream.push(null);
     try {
       if (uncaught !== undefined)
@@ -158,14 +153,18 @@ export class Worker extends EventEmitter {
     }
   }
 
-  #ask(question: Question, argument?: unknown): Promise<unknown> {
-    if (this.#handle === undefined) return Promise.reject(notRunning());
-    const pending = Promise.withResolvers();
-    const id = ++this.#lastQuestion;
-    this.#questions.set(id, pending);
-    this.#control.ref();
-    this.#control.postMessage({ type: 'question', id, question, argument } satisfies Control);
-    return pending.promise;
+  #ask<Answer, Args extends unknown[]>(
+    question: (
+      handle: binding.WorkerHandle,
+      done: (error: Error | null, answer: Answer) => void,
+      ...args: Args
+    ) => void,
+    ...args: Args
+  ): Promise<Answer> {
+    return new Promise((resolve, reject) => {
+      if (this.#handle === undefined) throw notRunning();
+      question(this.#handle, (error, answer) => (error ? reject(error) : resolve(answer)), ...args);
+    });
   }
 
   get threadId(): number {
@@ -220,34 +219,30 @@ export class Worker extends EventEmitter {
       for (const key of ['user', 'system'])
         checkNumber(Reflect.get(previous, key), `prev.${key}`, 0, Number.MAX_SAFE_INTEGER);
     }
-    return this.#ask('threadCpuUsage', previous);
+    const { cpuSince } = require('#process/usage');
+    return this.#ask(binding.resourceUsage).then((figures) => cpuSince(figures, previous));
   }
 
-  getHeapStatistics(): Promise<unknown> {
-    return this.#ask('getHeapStatistics');
+  async getHeapStatistics(): Promise<object> {
+    const figures = Object.fromEntries(await this.#ask(binding.heapStatistics));
+    return { ...figures, does_zap_garbage: Boolean(figures.does_zap_garbage) };
   }
 
-  getHeapSnapshot(options: unknown = {}): Promise<Readable> {
-    checkObject(options, 'options');
+  getHeapSnapshot(options?: unknown): Promise<Readable> {
     const { Readable } = require('#stream/index').default;
-    return this.#ask('takeSnapshot').then((pieces) =>
-      Readable.from(pieces as Uint8Array[], { objectMode: false }),
+    return this.#ask(binding.takeSnapshot, require('#v8/options').snapshotOptions(options)).then(
+      (pieces) => Readable.from(pieces, { objectMode: false }),
     );
   }
 
-  startCpuProfile(): Promise<object> {
-    return this.#profile('startCpuProfile', 'stopCpuProfile');
+  startCpuProfile(options?: unknown): Promise<object> {
+    return this.#ask(binding.startCpuProfile, require('#v8/options').cpuProfileOptions(options))
+      .then((id) => profileHandle(() => this.#ask(binding.stopCpuProfile, id)));
   }
 
-  startHeapProfile(): Promise<object> {
-    return this.#profile('startHeapProfile', 'stopHeapProfile');
-  }
-
-  async #profile(begin: Question, end: Question): Promise<object> {
-    const id = await this.#ask(begin);
-    let profile: Promise<unknown> | undefined;
-    const stop = () => (profile ??= this.#ask(end, id));
-    return { stop, [Symbol.asyncDispose]: stop };
+  startHeapProfile(options?: unknown): Promise<object> {
+    return this.#ask(binding.startHeapProfile, require('#v8/options').heapProfileOptions(options))
+      .then(() => profileHandle(() => this.#ask(binding.stopHeapProfile)));
   }
 }
 

@@ -1,8 +1,12 @@
+#include <ranges>
+
 #include "base/quota.h"
-#include "base/thread.h"
 #include "engine/binding.h"
+#include "modules/process/resource_usage.h"
+#include "modules/v8/heap.h"
+#include "modules/v8/profiles.h"
 #include "modules/worker_threads/port.h"
-#include "modules/worker_threads/worker_thread.h"
+#include "modules/worker_threads/running_worker.h"
 #include "monitor/recorder.h"
 
 namespace spindle {
@@ -29,71 +33,17 @@ constexpr auto js::kFields<WorkerOptions> =
 
 namespace {
 
-// The exit code, the description of an uncaught error, and the runtime's own error.
-using OnExit = js::Callback<int, js::Value, std::optional<Error>>;
-
-// A running worker, as its parent owns it.
-class Child final : public Resource {
- public:
-  Child(Realm& realm, std::shared_ptr<WorkerThread> shared, js::Callback<> on_online,
-        OnExit on_exit)
-      : realm_(realm),
-        shared_(std::move(shared)),
-        on_online_(std::move(on_online)),
-        on_exit_(std::move(on_exit)),
-        hold_(realm.loop(), true) {}
-
-  Result<void> start(Lease<Child> self) {
-    // What C++ and V8's own frames may use beyond JavaScript's limit.
-    constexpr size_t kStackReserve = size_t{512} << 10;
-    auto body = [shared = shared_, mailbox = realm_.loop().mailbox(), realm = &realm_, self] {
-      WorkerThread::Ending ending = shared->run([&] {
-        mailbox->post([realm, self] {
-          if (Child* child = realm->resources().find(self)) child->on_online_();
-        });
-      });
-      mailbox->post([realm, self, ending = std::move(ending)]() mutable {
-        if (Child* child = realm->resources().find(self)) child->report(self, std::move(ending));
-      });
-    };
-    return Thread::start("spindle-worker", std::move(body),
-                         shared_->limits.stack_bytes + kStackReserve)
-        .transform([&](Thread thread) { thread_ = std::move(thread); });
-  }
-
-  Hold& hold() { return hold_; }
-  std::string_view active_name() const override { return hold_.is_set() ? "MessagePort" : ""; }
-
-  void on_close() override {
-    shared_->terminate();
-    thread_.join();
-    hold_.set(false);
-  }
-
- private:
-  void report(Lease<Child> self, WorkerThread::Ending ending) {
-    realm_.resources().close(self);
-    if (realm_.is_stopping()) return;
-    const v8::HandleScope handles(realm_.isolate());
-    const std::optional<Unpacked> error =
-        ending.uncaught ? unpack(realm_, *ending.uncaught) : std::nullopt;
-    on_exit_(ending.exit_code,
-             error ? error->value : v8::Undefined(realm_.isolate()).As<v8::Value>(),
-             std::move(ending.failure));
-  }
-
-  Realm& realm_;
-  std::shared_ptr<WorkerThread> shared_;
-  js::Callback<> on_online_;
-  OnExit on_exit_;
-  Hold hold_;
-  Thread thread_;
-};
-
 size_t bytes_of(std::optional<double> megabytes, double least) {
   constexpr double kMost = 1 << 20;
   if (!megabytes || !(*megabytes > 0)) return 0;
   return static_cast<size_t>(std::clamp(*megabytes, least, kMost) * (1 << 20));
+}
+
+bool is_for_whole_process(std::string_view word) {
+  constexpr std::array<std::string_view, 7> kNames{
+      "--title",         "--secure-heap",    "--secure-heap-min", "--tls-cipher-list",
+      "--disable-proto", "--use-openssl-ca", "--zero-fill-buffers"};
+  return std::ranges::contains(kNames, word.substr(0, word.find('=')));
 }
 
 Result<CommandLine> command_line_for(Realm& realm, const WorkerOptions& options,
@@ -120,16 +70,19 @@ Result<CommandLine> command_line_for(Realm& realm, const WorkerOptions& options,
   const Result<size_t> taken = line.take_flags(line.flag_words, CommandLine::Source::kArguments);
   if (!taken) return refuse("execArgv flags", taken.error().message());
   line.flag_words.resize(*taken);
-  if (const auto title = line.last("--title")) line.unknown.push_back("--title=" + *title);
-  if (!line.unknown.empty()) return refuse("execArgv flags", line.unknown.front());
-  return line;
+  for (const std::string& word : line.flag_words) {
+    if (is_for_whole_process(word)) line.unknown.push_back(word);
+  }
+  if (line.unknown.empty()) return line;
+  return refuse("execArgv flags", std::ranges::to<std::string>(
+                                      std::views::join_with(line.unknown, std::string_view(", "))));
 }
 
 class WorkerHandle final : public js::Wrapped {
  public:
   static Result<WorkerHandle*> start(Realm& realm, uint64_t id, WorkerOptions options,
                                      js::Value greeting, const std::optional<Transfers>& transfers,
-                                     js::Callback<> on_online, OnExit on_exit) {
+                                     js::Callback<> on_online, RunningWorker::OnExit on_exit) {
     monitor::Recorder::of(realm).note_caller("worker");
     auto shared = std::make_shared<WorkerThread>();
     shared->id = id;
@@ -152,8 +105,8 @@ class WorkerHandle final : public js::Wrapped {
     if (!message) return fail(std::move(message.error()));
     shared->greeting = std::move(*message);
 
-    const Lease<Child> lease = realm.resources().adopt(
-        std::make_unique<Child>(realm, shared, std::move(on_online), std::move(on_exit)));
+    const Lease<RunningWorker> lease = realm.resources().adopt(
+        std::make_unique<RunningWorker>(realm, shared, std::move(on_online), std::move(on_exit)));
     if (const Result<void> started = realm.resources().find(lease)->start(lease); !started) {
       realm.resources().close(lease);
       return fail(Error::plain("ERR_WORKER_INIT_FAILED", "Worker initialization failure: " +
@@ -162,7 +115,7 @@ class WorkerHandle final : public js::Wrapped {
     return js::make<WorkerHandle>(realm, shared, lease);
   }
 
-  WorkerHandle(const std::shared_ptr<WorkerThread>& shared, Lease<Child> lease)
+  WorkerHandle(const std::shared_ptr<WorkerThread>& shared, Lease<RunningWorker> lease)
       : shared_(shared), lease_(lease) {}
 
   void terminate() const {
@@ -170,7 +123,7 @@ class WorkerHandle final : public js::Wrapped {
   }
 
   void set_held(Realm& realm, bool held) const {
-    if (Child* child = realm.resources().find(lease_)) child->hold().set(held);
+    if (RunningWorker* worker = realm.resources().find(lease_)) worker->hold().set(held);
   }
 
   void capture(bool is_stderr) const {
@@ -187,10 +140,27 @@ class WorkerHandle final : public js::Wrapped {
             to_milliseconds(monotonic_now() - heartbeat->started_at() - idle)};
   }
 
+  RunningWorker* running(Realm& realm) const { return realm.resources().find(lease_); }
+
  private:
   std::weak_ptr<WorkerThread> shared_;
-  Lease<Child> lease_;
+  Lease<RunningWorker> lease_;
 };
+
+// Calls a function of a realm on a worker's realm, with an `(error, value)` callback.
+template <auto Question, class T, class... Arguments>
+struct Asking {
+  static Result<void> call(Realm& realm, WorkerHandle& handle, js::Done<T> done,
+                           Arguments... arguments) {
+    RunningWorker* worker = handle.running(realm);
+    if (worker == nullptr) return fail(RunningWorker::not_running());
+    worker->ask([arguments...](Realm& own) { return Question(own, arguments...); },
+                std::move(done));
+    return {};
+  }
+};
+
+std::vector<double> thread_usage(Realm& /*realm*/) { return resource_usage(true); }
 
 // In megabytes: the young generation, the old one and the code range.
 std::tuple<double, double, double> default_limits() {
@@ -227,6 +197,13 @@ constexpr js::Member kMembers[] = {
     js::function<&leave_error>("leaveError"),
     js::function<&is_captured>("isCaptured"),
     js::function<&WorkerHandle::start>("startWorker"),
+    js::function<&Asking<&thread_usage, std::vector<double>>::call>("resourceUsage"),
+    js::function<&Asking<&heap_statistics, Figures>::call>("heapStatistics"),
+    js::function<&Asking<&take_snapshot, std::vector<Bytes>, SnapshotOptions>::call>("takeSnapshot"),
+    js::function<&Asking<&start_cpu_profile, uint32_t, CpuProfileOptions>::call>("startCpuProfile"),
+    js::function<&Asking<&stop_cpu_profile, std::string, uint32_t>::call>("stopCpuProfile"),
+    js::function<&Asking<&start_heap_profile, void, HeapProfileOptions>::call>("startHeapProfile"),
+    js::function<&Asking<&stop_heap_profile, std::string>::call>("stopHeapProfile"),
     js::type<WorkerHandle>("WorkerHandle"),
     js::method<&WorkerHandle::terminate>("terminate"),
     js::method<&WorkerHandle::set_held>("setHeld"),

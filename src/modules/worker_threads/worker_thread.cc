@@ -55,6 +55,8 @@ WorkerThread::Ending WorkerThread::run(const std::function<void()>& on_online) {
     on_online();
     realm->loop().before_poll([this] { mark_started(); });
     ending.exit_code = realm->run(kStart);
+  } else {
+    ending.exit_code = 0;
   }
   admit(nullptr);
   realm.reset();
@@ -75,6 +77,7 @@ bool WorkerThread::admit(Realm* realm) {
   const std::scoped_lock guard(mutex_);
   realm_ = realm;
   if (realm != nullptr) heartbeat_ = realm->loop().heartbeat();
+  request_errands();
   return !terminated_;
 }
 
@@ -82,6 +85,30 @@ void WorkerThread::terminate() {
   const std::scoped_lock guard(mutex_);
   terminated_ = true;
   if (realm_ != nullptr) realm_->stop();
+}
+
+void WorkerThread::interrupt(Errand errand) {
+  const std::scoped_lock guard(mutex_);
+  errands_.push_back(std::move(errand));
+  request_errands();
+}
+
+// Call it with the lock held. Whichever of the script and the loop comes first runs them.
+void WorkerThread::request_errands() {
+  if (realm_ == nullptr || errands_.empty()) return;
+  realm_->isolate()->RequestInterrupt(run_errands, this);
+  realm_->loop().mailbox()->post([this, isolate = realm_->isolate()] { run_errands(isolate, this); });
+}
+
+void WorkerThread::run_errands(v8::Isolate* isolate, void* self) {
+  auto& worker = *static_cast<WorkerThread*>(self);
+  Realm& realm = Realm::of(isolate);
+  if (realm.is_stopping()) return;
+  std::unique_lock lock(worker.mutex_);
+  std::vector<Errand> errands = std::exchange(worker.errands_, {});
+  lock.unlock();
+  const v8::HandleScope handles(isolate);
+  for (Errand& errand : errands) errand(realm);
 }
 
 std::shared_ptr<const Heartbeat> WorkerThread::heartbeat() const {

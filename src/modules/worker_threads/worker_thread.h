@@ -14,6 +14,8 @@ namespace spindle {
 // What a worker's thread and its parent share.
 class WorkerThread : Pinned {
  public:
+  using Errand = std::move_only_function<void(Realm&)>;
+
   struct Ending {
     int exit_code = 1;
     std::optional<Message> uncaught;  // The error, as worker_threads/errors.ts describes it.
@@ -24,6 +26,9 @@ class WorkerThread : Pinned {
   Ending run(const std::function<void()>& on_online);
   // Any thread may call these, at any time.
   void terminate();
+  // Runs `errand` on the worker's thread, even while its script is busy, so it must not run
+  // JavaScript. It is dropped if the worker ends first.
+  void interrupt(Errand errand);
   std::shared_ptr<const Heartbeat> heartbeat() const;
   // A worker counts as starting from `next_id` until its first turn, or its end.
   static uint64_t next_id();
@@ -44,11 +49,14 @@ class WorkerThread : Pinned {
  private:
   bool admit(Realm* realm);
   void mark_started() const;
+  void request_errands();
+  static void run_errands(v8::Isolate* isolate, void* self);
   static size_t on_heap_limit(void* self, size_t limit, size_t initial_limit);
 
   mutable std::mutex mutex_;
   Realm* realm_ = nullptr;
   std::shared_ptr<const Heartbeat> heartbeat_;
+  std::vector<Errand> errands_;
   bool terminated_ = false;
   bool out_of_memory_ = false;
 };
