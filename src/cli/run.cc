@@ -56,10 +56,14 @@ Result<void> check_values(const CommandLine& line) {
   if (line.has("--tls-min-v1.3") && line.has("--tls-max-v1.2")) {
     return fail("either --tls-min-v1.3 or --tls-max-v1.2 can be used, not both");
   }
-  const std::string mode = line.last("--unhandled-rejections").value_or("throw");
-  if (!std::string_view(" throw strict warn warn-with-error-code none ")
-           .contains(" " + mode + " ")) {
-    return fail("invalid value for --unhandled-rejections");
+  constexpr std::pair<std::string_view, std::string_view> kChoices[] = {
+      {"--unhandled-rejections", " throw strict warn warn-with-error-code none "},
+      {"--input-type", " commonjs module commonjs-typescript module-typescript "},
+      {"--dns-result-order", " verbatim ipv4first ipv6first "},
+      {"--disable-proto", " delete throw "}};
+  for (const auto& [flag, choices] : kChoices) {
+    if (const auto given = line.last(flag); given && !choices.contains(" " + *given + " "))
+      return fail(Error::plain("", "invalid value for " + std::string(flag)));
   }
   return {};
 }

@@ -1,13 +1,16 @@
 import { checkFunction, checkObject } from '#internal/arguments';
 import { currentFrame, runInFrame, setFrame } from '#internal/async_frame';
 
-/** An immutable list with at most one entry for each storage, so it is as short as they are few. */
+/**
+ * A list with at most one entry for each storage, so it is as short as they are few. Only `disable`
+ * ever changes one.
+ */
 class Frame {
-  declare readonly storage: object;
+  declare storage: object | undefined;
   declare readonly store: unknown;
   declare readonly rest: Frame | undefined;
 
-  constructor(storage: object, store: unknown, rest: Frame | undefined) {
+  constructor(storage: object | undefined, store: unknown, rest: Frame | undefined) {
     this.storage = storage;
     this.store = store;
     this.rest = rest;
@@ -73,7 +76,9 @@ export class AsyncLocalStorage<Store = unknown> {
   }
 
   disable(): void {
+    const entry = entryOf(current(), this);
     setFrame(without(current(), this));
+    if (entry) entry.storage = undefined; // For the callbacks that are already waiting.
   }
 
   run<Result>(

@@ -5,7 +5,7 @@ import { EventEmitter } from '#events/emitter';
 import { checkObject } from '#internal/arguments';
 import { invalidArgType, missingArgs, plainError } from '#internal/errors';
 import { nextTick } from '#internal/ticks';
-import type { Envelope } from './handles';
+import type { Envelope, Parcel } from './handles';
 
 export interface SendOptions {
   keepOpen?: boolean;
@@ -22,6 +22,9 @@ export interface Endpoint extends EventEmitter {
 
 /** Above this many unsent bytes, `send` returns false. */
 const HIGH_WATER_MARK = 128 * 1024;
+
+/** How often a handle is offered to a peer that has no descriptor free for it. */
+const MOST_OFFERS = 4;
 
 /** What a script sees as `channel`. */
 class Control extends EventEmitter {
@@ -72,7 +75,7 @@ function checkMessage(message: unknown): void {
 }
 
 class Channel {
-  readonly handle: binding.IpcHandle;
+  readonly #handle: binding.IpcHandle;
   readonly #owner: Endpoint;
   readonly #isBinary: boolean;
   /** Messages that arrived before anyone listened. */
@@ -80,16 +83,21 @@ class Channel {
   /** The callbacks of messages that are still queued. Undefined while none is. */
   #unsent: Array<(error: Error | null) => void> | undefined;
   #isClosing = false;
+  /** A handle that the peer has yet to confirm. Later messages wait behind it, to keep their order. */
+  #unconfirmed: { parcel: Parcel; offers: number } | undefined;
+  readonly #behind: Array<() => void> = [];
+  readonly control: Control;
 
   constructor(owner: Endpoint, fd: number, isBinary: boolean) {
     this.#owner = owner;
     this.#isBinary = isBinary;
-    this.handle = binding.open(fd, isBinary, {
+    this.#handle = binding.open(fd, isBinary, {
       onLine: (line) => this.#receive(JSON.parse(line)),
       onBytes: (bytes) => this.#receive(require('#child_process/advanced').decode(bytes)),
       onFlushed: (error) => this.#onFlushed(error),
-      onDisconnected: () => owner.connected && this.disconnect(),
+      onDisconnected: () => this.#onPeerGone(),
     });
+    this.control = new Control(this.#handle, fd);
     owner.on('newListener', (name) => {
       if (name === 'message' && this.#unheard.length > 0) nextTick(() => this.#replay());
     });
@@ -109,19 +117,56 @@ class Channel {
     if (!isInternal(message) || !message.cmd.startsWith('NODE_HANDLE')) {
       this.#emit(message, undefined);
     } else if (message.cmd === 'NODE_HANDLE') {
-      // A Node process sends nothing more until it has an answer. We need none.
-      const fd = this.handle.takeDescriptor();
-      this.#write({ cmd: fd < 0 ? 'NODE_HANDLE_NACK' : 'NODE_HANDLE_ACK' }, undefined, () => {});
+      const fd = this.#handle.takeDescriptor();
+      if (message.type !== 'descriptor') {
+        this.#write({ cmd: fd < 0 ? 'NODE_HANDLE_NACK' : 'NODE_HANDLE_ACK' }, undefined, () => {});
+        if (fd < 0) return; // It will be offered again.
+      }
       const received =
         fd < 0 ? undefined : require('#child_process/handles').unpack(this.#owner, message, fd);
       nextTick(() => this.#emit(message.msg, received));
+    } else {
+      this.#onAnswer(message.cmd === 'NODE_HANDLE_ACK');
     }
+  }
+
+  #onAnswer(isReceived: boolean): void {
+    if (this.#unconfirmed === undefined) return;
+    const { parcel } = this.#unconfirmed;
+    if (!isReceived && this.#unconfirmed.offers++ < MOST_OFFERS) {
+      this.#write(parcel.envelope, parcel.descriptor(), () => {});
+      return;
+    }
+    if (!isReceived) {
+      const warning = 'Handle did not reach the receiving process correctly';
+      process.emitWarning(warning, 'SentHandleNotReceivedWarning');
+    }
+    this.#sendWhatWaits();
+  }
+
+  #sendWhatWaits(): void {
+    this.#unconfirmed?.parcel.release?.();
+    this.#unconfirmed = undefined;
+    while (this.#unconfirmed === undefined && this.#behind.length > 0) {
+      this.control.unrefCounted();
+      this.#behind.shift()?.();
+    }
+  }
+
+  #wait(step: () => void): void {
+    this.control.refCounted();
+    this.#behind.push(step);
+  }
+
+  #onPeerGone(): void {
+    while (this.#unconfirmed) this.#sendWhatWaits(); // Each fails, and says so.
+    if (this.#owner.connected) this.disconnect();
   }
 
   #onFlushed(error: Error | null): void {
     const callbacks = this.#unsent ?? [];
     this.#unsent = undefined;
-    if (this.#isClosing) this.handle.close();
+    if (this.#isClosing) this.#handle.close();
     for (const callback of callbacks) callback(error);
   }
 
@@ -136,7 +181,7 @@ class Channel {
       : JSON.stringify(message);
     let queued: number;
     try {
-      queued = this.handle.send(payload ?? 'null', fd);
+      queued = this.#handle.send(payload ?? 'null', fd);
     } catch (error) {
       return this.#fail(error as Error, callback, options);
     }
@@ -165,13 +210,24 @@ class Channel {
     if (!this.#owner.connected)
       return this.#fail(plainError('ERR_IPC_CHANNEL_CLOSED', 'Channel closed'), callback, options);
     checkMessage(message);
+    if (sent) require('#child_process/handles').checkHandle(sent);
+    if (this.#unconfirmed === undefined) return this.#transmit(message, sent, callback, options);
+    this.#wait(() => this.#transmit(message, sent, callback, options));
+    return this.#behind.length === 1;
+  }
+
+  #transmit(message: unknown, sent: unknown, callback?: AnyFunction, options?: SendOptions) {
     const parcel = sent
       ? require('#child_process/handles').pack(this.#owner, message, sent, options)
       : undefined;
     if (!parcel) return this.#write(message, undefined, callback, options);
-    const hasRoom = this.#write(parcel.envelope, parcel.fd, callback, options);
-    parcel.afterSending?.();
-    return hasRoom;
+    try {
+      const hasRoom = this.#write(parcel.envelope, parcel.descriptor(), callback, options);
+      if (parcel.envelope.type !== 'descriptor') this.#unconfirmed = { parcel, offers: 1 };
+      return hasRoom;
+    } finally {
+      if (this.#unconfirmed === undefined) parcel.release?.();
+    }
   }
 
   /** What is queued is still sent. */
@@ -186,23 +242,24 @@ class Channel {
     }
     owner.connected = false;
     owner.channel = null;
-    nextTick(() => {
+    const finish = () => {
       this.#isClosing = true;
-      if (this.#unsent) this.handle.stopReceiving();
-      else this.handle.close();
+      if (this.#unsent) this.#handle.stopReceiving();
+      else this.#handle.close();
       owner.emit('disconnect');
-    });
+    };
+    if (this.#unconfirmed) this.#wait(() => nextTick(finish));
+    else nextTick(finish);
   }
 }
 
 /** Takes over `fd`. */
 export function openChannel(owner: Endpoint, fd: number, serialization: string): Control {
   const channel = new Channel(owner, fd, serialization === 'advanced');
-  const control = new Control(channel.handle, fd);
-  owner.channel = control;
+  owner.channel = channel.control;
   owner.connected = true;
   owner.send = (message, handle, options, callback) =>
     channel.send(message, handle, options, callback);
   owner.disconnect = () => channel.disconnect();
-  return control;
+  return channel.control;
 }

@@ -46,7 +46,12 @@ export function execFile(file: string, ...rest: unknown[]): ChildProcess {
   };
   const kill = () => {
     dropOutput();
-    child.kill(killSignal);
+    try {
+      child.kill(killSignal);
+    } catch (error) {
+      failure = error as Error;
+      report();
+    }
   };
   const timer = timeout ? setTimeout(kill, timeout) : undefined;
   const wanted = 'encoding' in options ? options.encoding : 'utf8';
@@ -66,10 +71,11 @@ export function execFile(file: string, ...rest: unknown[]): ChildProcess {
     if (isOver) return;
     isOver = true;
     clearTimeout(timer);
-    const cmd = [file, ...args].join(' ');
+    const cmd = [file, ...args].map(String).join(' ');
     const errorText = stderr();
     if (!failure && code !== 0) {
-      const details = { code, killed: child.killed, signal: endSignal };
+      const name = Number(code) < 0 && require('#util/index').default.getSystemErrorName(code);
+      const details = { code: name || code, killed: child.killed, signal: endSignal };
       failure = Object.assign(new Error(`Command failed: ${cmd}\n${errorText}`), details);
     }
     callback?.(failure ? Object.assign(failure, { cmd }) : null, stdout(), errorText);

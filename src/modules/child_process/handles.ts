@@ -1,5 +1,5 @@
 // Sockets and servers that travel with a message.
-import { openStream } from '#binding/net';
+import { closeDescriptor, duplicate, openStream } from '#binding/net';
 import { typeError } from '#internal/errors';
 import { adoptServer, adoptSocket, descriptorOf } from '#net/descriptors';
 import { Server } from '#net/server';
@@ -16,13 +16,15 @@ export interface Envelope {
   key?: string;
 }
 
-interface Parcel {
+export interface Parcel {
   envelope: Envelope;
-  fd: number;
-  afterSending?: () => void;
+  /** Undefined once the handle is closed. */
+  descriptor(): number | undefined;
+  /** Call it when the receiver has answered, or gone. */
+  release?(): void;
 }
 
-/** Travels as nothing but a descriptor. Whoever receives one owns it. */
+/** Travels as nothing but a descriptor, and is not confirmed. Whoever receives one owns it. */
 export class BareDescriptor {
   readonly fd: number;
 
@@ -31,13 +33,28 @@ export class BareDescriptor {
   }
 }
 
-/** Closes our descriptor without an event, since the connection itself goes on. */
-function giveUp(socket: Socket): void {
+/** Takes the connection from its socket without an event, since the connection itself goes on. */
+function takeFrom(socket: Socket): Omit<Parcel, 'envelope'> {
+  const fd = duplicate(descriptorOf(socket) as number);
   socket.setTimeout(0);
   socket[kState].nativeReader?.letGo?.();
   socket._handle?.close();
   socket._server?._connectionClosed();
   socket._handle = socket._server = null;
+  return { descriptor: () => fd, release: () => closeDescriptor(fd) };
+}
+
+/** The handle's type in the protocol, and how to find its descriptor. */
+export function checkHandle(handle: unknown): [string, () => number | undefined] {
+  if (handle instanceof BareDescriptor) return ['descriptor', () => handle.fd];
+  if (handle instanceof Server) return ['net.Server', () => descriptorOf(handle)];
+  if (handle instanceof Socket && !('encrypted' in handle))
+    return ['net.Socket', () => descriptorOf(handle)];
+  const dgram = require('#dgram/socket');
+  if (handle instanceof dgram.Socket) return ['dgram.Socket', () => dgram.descriptorOf(handle)];
+  const { descriptor } = Object(handle);
+  if (typeof descriptor === 'function') return ['net.Native', () => descriptor.call(handle)];
+  throw typeError('ERR_INVALID_HANDLE_TYPE', 'This handle type cannot be sent');
 }
 
 /** Undefined if the handle is closed: then the message goes alone. */
@@ -47,24 +64,14 @@ export function pack(
   handle: unknown,
   options?: SendOptions,
 ): Parcel | undefined {
-  const parcel = (type: string, fd: number | undefined, extra?: object): Parcel | undefined =>
-    fd === undefined || fd < 0
-      ? undefined
-      : { envelope: { cmd: 'NODE_HANDLE', type, msg, ...extra }, fd };
-  if (handle instanceof BareDescriptor) return parcel('descriptor', handle.fd);
-  if (handle instanceof Server) return parcel('net.Server', descriptorOf(handle));
-  if (handle instanceof Socket && !('encrypted' in handle)) {
-    const packed = parcel('net.Socket', descriptorOf(handle));
-    if (!packed || options?.keepOpen) return packed;
-    if (handle._server instanceof Server) packed.envelope.key = lend(receiver, handle._server);
-    return { ...packed, afterSending: () => giveUp(handle) };
-  }
-  const dgram = require('#dgram/socket');
-  if (handle instanceof dgram.Socket)
-    return parcel('dgram.Socket', dgram.descriptorOf(handle), { dgramType: handle.type });
-  const { descriptor } = Object(handle);
-  if (typeof descriptor === 'function') return parcel('net.Native', descriptor.call(handle));
-  throw typeError('ERR_INVALID_HANDLE_TYPE', 'This handle type cannot be sent');
+  const [type, find] = checkHandle(handle);
+  const descriptor = () => ((find() ?? -1) < 0 ? undefined : find());
+  if (descriptor() === undefined) return undefined;
+  const envelope: Envelope = { cmd: 'NODE_HANDLE', type, msg };
+  if (type === 'dgram.Socket') envelope.dgramType = (handle as { type: string }).type;
+  if (!(handle instanceof Socket) || options?.keepOpen) return { envelope, descriptor };
+  if (handle._server instanceof Server) envelope.key = lend(receiver, handle._server);
+  return { envelope, ...takeFrom(handle) };
 }
 
 /** Takes over `fd`. */

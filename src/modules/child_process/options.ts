@@ -164,7 +164,7 @@ export function launchOf(command: Command, stdio: number[], extraPairs: string[]
     args,
     env: [...(envPairs ?? pairsOf(process.env)), ...extraPairs],
     stdio,
-    cwd: cwd || undefined,
+    cwd: (typeof cwd === 'string' && cwd) || undefined,
     uid: uid == null ? undefined : uid >>> 0,
     gid: gid == null ? undefined : gid >>> 0,
     detached: Boolean(detached),

@@ -26,7 +26,7 @@ export function planStdio(stdio: unknown, isSync: boolean): StdioPlan {
     if (entry === 'ignore') return NOTHING;
     if (entry === 'pipe' || entry === 'overlapped') return PIPE;
     if (entry === 'inherit') return index;
-    if (typeof entry === 'number') return entry < 0 ? PIPE : entry;
+    if (typeof entry === 'number') return entry >= 0 ? entry : PIPE;
     if (entry === 'ipc') {
       if (isSync)
         throw plainError('ERR_IPC_SYNC_FORK', 'IPC cannot be used with synchronous forks');

@@ -5,6 +5,7 @@ import { bindHook } from '#dgram/state';
 import type { EventEmitter } from '#events/emitter';
 import { isIP } from '#net/addresses';
 import { listenHook } from '#net/listen';
+import { restWhileFull } from './capacity';
 import { hear, type SocketRequest, tell } from './protocol';
 import type { Worker } from './worker';
 
@@ -17,6 +18,7 @@ interface Borrower extends EventEmitter {
 
 interface Loan {
   key: string;
+  request: SocketRequest;
   borrower: Borrower;
   isGranted: boolean;
   turnTable?: number;
@@ -35,6 +37,12 @@ function keyFor({ type, address, port, path, fd }: SocketRequest): string {
   let ordinal = 0;
   while (taken.has(`${base}${ordinal}`)) ordinal++;
   return `${base}${ordinal}`;
+}
+
+function bindError(code: string, { address, path, port }: SocketRequest): Error {
+  const place = path ?? address;
+  const error = require('#internal/system_errors').networkError(code, 'bind', place ?? 'null', port);
+  return Object.assign(error, { address: place ?? null }, path === undefined ? {} : { port: -1 });
 }
 
 function reportListening(
@@ -67,6 +75,7 @@ function borrow(
   };
   const loan: Loan = {
     key: keyFor(request),
+    request,
     borrower,
     isGranted: false,
     settle(error, fd) {
@@ -89,15 +98,10 @@ export function borrowSocketsFor(worker: Worker): void {
     if (!loan) return;
     if (note.act === 'turns') loan.turnTable = fd;
     else if (note.act === 'refused') {
-      const { message, ...details } = note.error as Error;
-      const error = new Error(message.replace(/^listen/, 'bind'));
-      loan.settle(Object.assign(error, details, { syscall: 'bind' }), -1);
+      loan.settle(bindError(note.code, loan.request), -1);
     } else if (note.act === 'granted') {
       if (note.ticketKeys) loan.borrower.setTicketKeys?.(Uint8Array.fromHex(note.ticketKeys));
-      loan.settle(
-        fd === undefined ? require('#internal/system_errors').systemError('EMFILE', 'bind') : null,
-        fd ?? -1,
-      );
+      loan.settle(fd === undefined ? bindError('EMFILE', loan.request) : null, fd ?? -1);
     }
   });
 
@@ -110,7 +114,10 @@ export function borrowSocketsFor(worker: Worker): void {
       done(error, fd);
       const handle = server._handle;
       if (!handle || handle === earlier) return release();
-      if (turnTable !== undefined) handle.takeTurns(turnTable);
+      if (turnTable !== undefined) {
+        handle.takeTurns(turnTable);
+        restWhileFull(server, handle);
+      }
       const { close } = handle;
       handle.close = (onClosed) => {
         close.call(handle, onClosed);

@@ -1,5 +1,6 @@
 // `node:cluster` as the primary sees it.
 import { EventEmitter } from '#events/emitter';
+import { checkOneOf } from '#internal/arguments';
 import { nextTick } from '#internal/ticks';
 import { hear, tell } from './protocol';
 import { serveSockets } from './shares';
@@ -30,6 +31,8 @@ function setupPrimary(options?: Settings): void {
   };
   const settings = { ...defaults, ...cluster.settings, ...options };
   cluster.settings = settings;
+  if (takesTurns === undefined)
+    checkOneOf(cluster.schedulingPolicy, 'cluster.schedulingPolicy', [SCHED_NONE, SCHED_RR]);
   takesTurns ??= cluster.schedulingPolicy !== SCHED_NONE;
   nextTick(() => cluster.emit('setup', settings));
 }

@@ -22,7 +22,7 @@ export type Note =
   /** Comes with the table for taking turns, just before 'granted'. */
   | { act: 'turns'; ticket: number }
   | { act: 'granted'; ticket: number; ticketKeys?: string }
-  | { act: 'refused'; ticket: number; error: object }
+  | { act: 'refused'; ticket: number; code: string }
   /** From the primary: close your servers and disconnect. */
   | { act: 'disconnect' }
   /** From a worker: its disconnection will be deliberate. The primary echoes it. */

@@ -62,8 +62,8 @@ export function serveSockets(worker: Worker, takesTurns: boolean): void {
       // A worker that asks twice gets what a second `bind` would give it.
       if (!share || share.users.has(worker)) share = open(note, takesTurns);
     } catch (failure) {
-      const error = { ...(failure as object), message: (failure as Error).message };
-      tell(worker.process, { act: 'refused', ticket, error });
+      const { code = 'EINVAL' } = failure as { code?: string };
+      tell(worker.process, { act: 'refused', ticket, code });
       return;
     }
     share.users.add(worker);

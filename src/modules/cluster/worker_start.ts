@@ -23,9 +23,14 @@ function leave(): void {
   tell(primary, { act: 'leaving' });
 }
 
+function hangUp(): void {
+  if (primary.connected) primary.disconnect();
+}
+
 function disconnect(this: Worker): Worker {
   if (this.state === 'disconnecting' || this.state === 'destroying') return this;
   this.state = 'disconnecting';
+  if (this.exitedAfterDisconnect) return this; // The primary has asked already.
   this.exitedAfterDisconnect = true;
   closeBorrowers(leave);
   return this;
@@ -56,8 +61,12 @@ export function startWorker(): void {
   });
   borrowSocketsFor(worker);
   hear(primary, (note) => {
-    if (note.act === 'disconnect') worker.disconnect();
-    else if (note.act === 'leaving' && primary.connected) primary.disconnect();
+    if (note.act === 'leaving') hangUp();
+    // One that is leaving by itself is closing its servers already.
+    else if (note.act === 'disconnect' && !worker.exitedAfterDisconnect) {
+      worker.exitedAfterDisconnect = true;
+      closeBorrowers(hangUp);
+    }
   });
   tell(primary, { act: 'online' });
 }

@@ -12,7 +12,7 @@ const STAGES = [...BOUNDS, 'asyncStart', 'asyncEnd', 'error'];
 
 function defineChannels(group: object, source: Source, stages: string[]): void {
   if (typeof source !== 'string' && (typeof source !== 'object' || source === null)) {
-    throw invalidArgType('nameOrChannels', ['string', 'object', 'TracingChannel'], source);
+    throw invalidArgType('nameOrChannels', ['string', 'object', group.constructor.name], source);
   }
   for (const stage of stages) {
     const value =
@@ -137,7 +137,7 @@ export class TracingChannel {
 
   traceSync<T>(
     fn: (...args: never[]) => T,
-    context: Context = {},
+    context: Context = { __proto__: null },
     receiver?: unknown,
     ...args: unknown[]
   ): T {
@@ -150,7 +150,7 @@ export class TracingChannel {
 
   tracePromise<T>(
     fn: (...args: never[]) => T,
-    context: Context = {},
+    context: Context = { __proto__: null },
     receiver?: unknown,
     ...args: unknown[]
   ): T {
@@ -187,7 +187,7 @@ export class TracingChannel {
   traceCallback(
     fn: AnyFunction,
     position = -1,
-    context: Context = {},
+    context: Context = { __proto__: null },
     receiver?: unknown,
     ...args: unknown[]
   ): unknown {

@@ -13,6 +13,14 @@ export function warnOnce(
   process.emitWarning(message, 'DeprecationWarning', code, above);
 }
 
+/** Emits an ExperimentalWarning, once for each feature. */
+export function warnOfExperiment(feature: string): void {
+  if (warnedCodes.has(feature)) return;
+  warnedCodes.add(feature);
+  const message = `${feature} is an experimental feature and might change at any time`;
+  process.emitWarning(message, 'ExperimentalWarning');
+}
+
 /** A function that warns on its first call, and then does what `original` does. */
 export function deprecate<Original extends object>(
   original: Original,

@@ -21,6 +21,11 @@ js::Value exit_realm(Realm& realm, int code, v8::Local<v8::Function> no_op) {
   return no_op->Call(realm.context(), no_op, 0, nullptr).FromMaybe(js::Value());
 }
 
+// As V8 names a value in its own messages, which runs none of the value's code.
+v8::MaybeLocal<v8::String> describe(Realm& realm, js::Value value) {
+  return value->ToDetailString(realm.context());
+}
+
 bool is_main(Realm& realm) { return realm.is_main(); }
 
 constexpr js::Member kMembers[] = {
@@ -28,6 +33,7 @@ constexpr js::Member kMembers[] = {
     js::function<&enqueue_microtask>("enqueueMicrotask"),
     js::function<&report_uncaught>("reportUncaught"),
     js::function<&exit_realm>("exit"),
+    js::function<&describe>("describe"),
     js::function<&is_main>("isMain"),
 };
 

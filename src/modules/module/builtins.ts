@@ -1,5 +1,5 @@
 // The `node:` modules. Each is the default export of NAME/index.ts, or for `a/b` of a/b.ts.
-import { notProvided } from '#internal/errors';
+import { plainError } from '#internal/errors';
 
 const NAMES = `_http_agent _http_client _http_common _http_incoming _http_outgoing _http_server
   _tls_common _tls_wrap assert assert/strict async_hooks buffer child_process cluster console constants crypto dgram
@@ -27,14 +27,22 @@ const units = new Map<string, string>([
   ['spindle:pool', '#pool/index'],
 ]);
 
-export const builtinModules: readonly string[] = Object.freeze([...NAMES, ...PREFIXED_ONLY]);
+/** Without the one that cannot be loaded, since tools load all that is listed. */
+export const builtinModules: readonly string[] = Object.freeze(
+  [...NAMES, ...PREFIXED_ONLY].filter((name) => name !== 'node:sqlite'),
+);
 
 export function isBuiltin(name: unknown): boolean {
   return units.has(name as string);
 }
 
+export const unknownBuiltin = (name: string): Error =>
+  plainError('ERR_UNKNOWN_BUILTIN_MODULE', `No such built-in module: ${name}`);
+
 export function loadBuiltin(name: string): object {
   const unit = units.get(name);
-  if (unit === undefined) throw notProvided(name);
+  if (unit === undefined) throw unknownBuiltin(name);
+  if (name === 'sys' || name === 'node:sys')
+    require('#internal/deprecate').warnOnce('DEP0025', 'sys is deprecated. Use `node:util` instead.');
   return (require(unit as keyof Units) as { default: object }).default;
 }

@@ -1,6 +1,6 @@
 // CommonJS. Tools patch `Module`'s underscored members, so each step goes through them.
 import { compileWrapper } from '#binding/commonjs';
-import { absolutePath, parentOf, readSource } from '#binding/resolver';
+import { absolutePath, parentOf, readSource, urlOfPath } from '#binding/resolver';
 import { checkString } from '#internal/arguments';
 import { invalidArgValue, plainError } from '#internal/errors';
 import { flag } from '#internal/options';
@@ -12,7 +12,7 @@ import {
   formatOf,
   toJavaScript,
 } from './formats';
-import { installResolution, type ResolveOptions } from './require_paths';
+import { installResolution, parents, type ResolveOptions } from './require_paths';
 
 type Parent = Module | null | undefined;
 
@@ -58,7 +58,6 @@ export interface ModuleConstructor {
   ): string;
 }
 
-const parents = new WeakMap<object, Parent>();
 /** Source that the ES module loader or a hook has already read, for a module about to load. */
 export const preparedSources = new Map<
   string,
@@ -79,6 +78,7 @@ const define = (target: object, key: string, value: unknown) =>
   });
 
 export const Module = function Module(this: Module, id = '', parent?: Parent) {
+  checkString(id, 'path');
   this.id = id;
   this.path = parentOf(id);
   define(this, 'exports', {});
@@ -89,13 +89,23 @@ export const Module = function Module(this: Module, id = '', parent?: Parent) {
   parent?.children?.push(this);
 } as unknown as ModuleConstructor;
 
+function warnOfParent(): void {
+  if (!flag('--pending-deprecation')) return;
+  require('#internal/deprecate').warnOnce(
+    'DEP0144',
+    'module.parent is deprecated due to accuracy issues. Please use require.main to find program entry point instead.',
+  );
+}
+
 Object.defineProperties(Module.prototype, {
   parent: {
     configurable: true,
     get() {
+      warnOfParent();
       return parents.get(this);
     },
     set(parent) {
+      warnOfParent();
       parents.set(this, parent);
     },
   },
@@ -130,10 +140,7 @@ function resolveForLoad(request: string, parent: Parent, isMain: boolean): strin
 }
 
 Module._load = function _load(request, parent, isMain = false) {
-  if (request.startsWith('node:') && !extensionPoints.hooks) {
-    if (isBuiltin(request)) return loadBuiltin(request);
-    throw plainError('ERR_UNKNOWN_BUILTIN_MODULE', `No such built-in module: ${request}`);
-  }
+  if (request.startsWith('node:') && !extensionPoints.hooks) return loadBuiltin(request);
   const filename = resolveForLoad(request, parent, isMain);
   const cached = Module._cache[filename];
   if (cached !== undefined) {
@@ -195,7 +202,9 @@ Module.prototype.require = function require(id) {
 };
 
 export function makeRequire(module: Module): (id: string) => unknown {
-  const require = (id: string): unknown => module.require(id);
+  function require(id: string): unknown {
+    return module.require(id);
+  }
   function resolve(request: unknown, options?: ResolveOptions): string {
     checkString(request, 'request');
     if (extensionPoints.hooks)
@@ -233,7 +242,7 @@ Module.prototype._compile = function _compile(given, filename, givenFormat = 'ja
     if (this === loading.main) {
       process.mainModule = loading.main = undefined;
       delete Module._cache[filename];
-      require('#module/esm').runEntry(filename, source);
+      require('#module/esm').runEntry(urlOfPath(filename), source);
     } else {
       if (running.has(this)) running.set(this, true);
       this.exports = require('#module/esm').requireModule(

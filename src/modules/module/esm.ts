@@ -233,11 +233,9 @@ export function afterPreloads(main: () => unknown): void {
     .catch((error) => reportUncaught(error, true));
 }
 
-export function runEntry(filename: string, source?: string): void {
+export function runEntry(url: string, source?: string): void {
   afterPreloads(() => {
-    const url = urlOfPath(filename);
-    if (source === undefined)
-      resolve(filename.replace(/[%?#\\]/g, encodeURIComponent), 'file:///', []);
+    if (source === undefined) resolve(url, 'file:///', []); // Throws if there is no such file.
     const entry =
       source === undefined
         ? fetchEntry(url, undefined, {})

@@ -20,6 +20,7 @@ struct Record {
   v8::Global<v8::Context> context;
   // Fills in `import.meta`, or for a synthetic module sets its exports.
   v8::Global<v8::Function> hook;
+  std::string name;                    // Of one that has requests.
   std::vector<uint32_t> dependencies;  // One for each request.
 };
 
@@ -84,8 +85,14 @@ v8::MaybeLocal<v8::Module> find_dependency(v8::Local<v8::Context> /*context*/, s
   Records& records = Records::current();
   const std::vector<uint32_t>& dependencies = records.of(referrer).dependencies;
   if (request < dependencies.size()) return records.module_at(dependencies[request]);
-  js::throw_error(Realm::of(v8::Isolate::GetCurrent()),
-                  Error::plain("ERR_VM_MODULE_LINK_FAILURE", "module is not linked"));
+  Realm& realm = Realm::of(v8::Isolate::GetCurrent());
+  const auto wanted = referrer->GetModuleRequests()->Get(static_cast<int>(request));
+  js::throw_error(realm,
+                  Error::plain("ERR_VM_MODULE_LINK_FAILURE",
+                               "request for '" +
+                                   js::to_utf8(realm, wanted.As<v8::ModuleRequest>()->GetSpecifier()) +
+                                   "' can not be resolved on module '" + records.of(referrer).name +
+                                   "' that is not linked"));
   return {};
 }
 
@@ -108,7 +115,9 @@ Result<uint32_t> compile(Realm& realm, v8::Local<v8::String> text, const SourceO
     return fail(
         Error::plain("ERR_VM_MODULE_CACHED_DATA_REJECTED", "cachedData buffer was rejected"));
   }
-  return realm.state<Records>().add(module, context, fill_meta);
+  const uint32_t index = realm.state<Records>().add(module, context, fill_meta);
+  realm.state<Records>().at(index).name = js::to_utf8(realm, origin.name);
+  return index;
 }
 
 Result<Bytes> create_cache(Realm& realm, uint32_t index) {

@@ -2,7 +2,7 @@
 import { readSource, urlOfPath } from '#binding/resolver';
 import { checkFunction, checkObject } from '#internal/arguments';
 import { rangeError } from '#internal/errors';
-import { isBuiltin } from './builtins';
+import { isBuiltin, unknownBuiltin } from './builtins';
 import { Module, preparedSources } from './commonjs';
 import { conditionsFor, extensionPoints, type Format, formatOf } from './formats';
 import { chain, defaultLoad, defaultResolve, type HookResult, type Step } from './hook_chain';
@@ -95,6 +95,7 @@ export function resolveRequire(
 ): string {
   const last: Step = (specifier, { conditions }) => {
     const path = pathOf(specifier) ?? specifier;
+    if (path.startsWith('node:') && !isBuiltin(path)) throw unknownBuiltin(path);
     return {
       url: urlOfFilename(
         Module._resolveFilename(path, parent, isMain, {

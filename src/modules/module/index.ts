@@ -1,9 +1,11 @@
 // `node:module` is the CommonJS `Module`, with the module's other functions as its properties.
 import { kindOf, scopeOf } from '#binding/resolver';
-import { invalidArgValue } from '#internal/errors';
+import { checkString } from '#internal/arguments';
+import { invalidArgValue, missingArgs } from '#internal/errors';
 import { defineLazyExports } from '#internal/lazy';
 import { builtinModules, isBuiltin } from './builtins';
 import { Module, makeRequire, moduleAt } from './commonjs';
+import { preloadModules } from './entry';
 import { conditionsFor } from './formats';
 
 function createRequire(given: unknown): (id: string) => unknown {
@@ -25,6 +27,10 @@ function createRequire(given: unknown): (id: string) => unknown {
 }
 
 function findPackageJSON(specifier: unknown, base: unknown = 'data:'): string | undefined {
+  if (arguments.length === 0) throw missingArgs('specifier');
+  const { isURL } = require('#url/file');
+  if (typeof specifier === 'symbol') checkString(specifier, 'specifier');
+  if (!isURL(base)) checkString(base, 'base');
   const { pathOf, resolve } = require('#module/resolve');
   const from = String(base).startsWith('/') ? `file://${base}` : String(base);
   const [name] = /^(?:@[^/]+\/)?[^./][^/:]*(?=\/|$)/.exec(String(specifier)) ?? [];
@@ -63,10 +69,7 @@ Object.assign(Module, {
   getCompileCacheDir: () => undefined,
   flushCompileCache: () => {},
   _stat: (path: string): number => [-2, 0, 1][kindOf(path)],
-  _preloadModules(requests: unknown): void {
-    if (Array.isArray(requests))
-      for (const request of requests) moduleAt('[preload]').require(request);
-  },
+  _preloadModules: preloadModules,
 });
 
 const LAZY_MEMBERS = {

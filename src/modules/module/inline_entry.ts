@@ -1,6 +1,7 @@
 // Runs code that is not a file: `--eval`, standard input, or a worker's `eval`. Also `--check`.
 import { compileWrapper } from '#binding/commonjs';
-import { absolutePath, readSource } from '#binding/resolver';
+import { readSource } from '#binding/resolver';
+import { plainError } from '#internal/errors';
 import { defineLazy } from '#internal/lazy';
 import { flag, option } from '#internal/options';
 import { writeDescriptor, writeOutput } from '#process/output';
@@ -42,18 +43,26 @@ function runAsScript(source: string, name: string, prints: boolean): void {
     require: makeRequire(module),
   });
   const value = require('#vm/index').runWithLoader(source, name);
-  if (prints) {
-    process.on('exit', () => writeOutput(1, `${require('#util/inspect').format(value)}\n`));
-  }
+  if (!prints) return;
+  const print = () => {
+    process.off('beforeExit', print).off('exit', print);
+    writeOutput(1, `${require('#util/inspect').format(value)}
+`);
+  };
+  process.on('beforeExit', print).on('exit', print);
 }
 
 export function runInline(given: string, name: string, prints = false): void {
   const [source, format] = prepare(given, name);
   const isModule =
     format === 'module' ||
-    (format === 'javascript' && !prints && !compileUnlessModule(source, name));
-  if (isModule) require('#module/esm').runEntry(absolutePath(name.replace(']', '1]')), source);
-  else if (!hasModulePreloads()) runAsScript(source, name, prints);
+    (format === 'javascript' && !compileUnlessModule(source, name));
+  if (isModule && prints)
+    throw plainError('ERR_EVAL_ESM_CANNOT_PRINT', '--print cannot be used with ESM input');
+  if (isModule) {
+    const { currentFolderUrl, runEntry } = require('#module/esm');
+    runEntry(`${currentFolderUrl()}[eval1]`, source);
+  } else if (!hasModulePreloads()) runAsScript(source, name, prints);
   else require('#module/esm').afterPreloads(() => runAsScript(source, name, prints));
 }
 

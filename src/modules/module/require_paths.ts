@@ -3,7 +3,7 @@
 import { getVariable } from '#binding/process';
 import * as resolver from '#binding/resolver';
 import { checkString } from '#internal/arguments';
-import { invalidArgValue } from '#internal/errors';
+import { invalidArgType, invalidArgValue } from '#internal/errors';
 import { flag } from '#internal/options';
 import { isBuiltin } from './builtins';
 import type { Module, ModuleConstructor } from './commonjs';
@@ -13,6 +13,8 @@ export interface ResolveOptions {
   paths?: unknown;
   conditions?: string[];
 }
+
+export const parents = new WeakMap<object, Module | null | undefined>();
 
 export const isRelative = (request: string): boolean => /^\.\.?(?:\/|$)/.test(request);
 
@@ -28,12 +30,20 @@ export function globalFolders(): string[] {
 
 export function notFound(request: string, parent: Module | null | undefined): Error {
   const requireStack: string[] = [];
-  for (let at = parent; at && requireStack.length < 1000; at = at.parent) {
+  for (let at = parent; at && requireStack.length < 1000; at = parents.get(at)) {
     requireStack.push(at.filename || at.id);
   }
   const chain = requireStack.length > 0 ? `\nRequire stack:\n- ${requireStack.join('\n- ')}` : '';
   const error = new Error(`Cannot find module '${request}'${chain}`);
   return Object.assign(error, { code: 'MODULE_NOT_FOUND', requireStack });
+}
+
+export function warnOfWrongMain(manifest: string, main: string): void {
+  process.emitWarning(
+    `Invalid 'main' field in '${manifest}' of '${main}'. Please either fix that or report it to the module author`,
+    'DeprecationWarning',
+    'DEP0128',
+  );
 }
 
 function resolvePrivate(request: string, from: string, conditions: string[]): string {
@@ -90,7 +100,10 @@ export function installResolution(Module: ModuleConstructor): void {
   function foldersFor(request: string, parent: Module | null | undefined, paths: unknown) {
     if (paths === undefined) return Module._resolveLookupPaths(request, parent);
     if (!Array.isArray(paths)) throw invalidArgValue('options.paths', paths);
-    if (isRelative(request)) return paths;
+    if (isRelative(request)) {
+      if (paths.every((path) => typeof path === 'string')) return paths;
+      throw invalidArgType('paths', 'array of strings', paths);
+    }
     return [
       ...new Set(paths.flatMap((from) => [...Module._nodeModulePaths(from), ...searchedGlobals()])),
     ];

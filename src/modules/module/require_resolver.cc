@@ -63,6 +63,7 @@ RequireResolver::Found RequireResolver::in_folder(const std::string& folder,
   if (files_.kind_of(main) == Kind::kFile) return main;
   const std::optional<std::string> file =
       with_extension(main).or_else([&] { return index_of(main); }).or_else([&] {
+        wrong_main_ = *package;
         return index_of(folder);
       });
   if (file) return file;

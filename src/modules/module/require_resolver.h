@@ -27,6 +27,9 @@ class RequireResolver {
   // Every node_modules folder from `folder` up to the root.
   static std::vector<std::string> module_folders(std::string_view folder);
 
+  // The package whose index file was taken because its `main` does not exist, or null.
+  const Package* package_with_wrong_main() const { return wrong_main_; }
+
  private:
   std::optional<std::string> with_extension(const std::string& path);
   Found in_folder(const std::string& folder, const std::string& request);
@@ -34,6 +37,7 @@ class RequireResolver {
   ModuleFiles& files_;
   ImportResolver imports_;
   std::span<const std::string> extensions_;
+  const Package* wrong_main_ = nullptr;
 };
 
 }  // namespace spindle

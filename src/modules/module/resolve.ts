@@ -2,7 +2,7 @@
 import * as resolver from '#binding/resolver';
 import { plainError, rangeError, typeError } from '#internal/errors';
 import { flag } from '#internal/options';
-import { isBuiltin } from './builtins';
+import { isBuiltin, unknownBuiltin } from './builtins';
 import { type Format, formatOf } from './formats';
 
 export interface Resolved {
@@ -65,9 +65,7 @@ function loadData(url: string): Loaded {
 export function load(url: string, hinted?: Format | null): Loaded {
   if (isBuiltin(url)) return { format: 'builtin' };
   if (url.startsWith('data:')) return loadData(url);
-  if (url.startsWith('node:')) {
-    throw plainError('ERR_UNKNOWN_BUILTIN_MODULE', `No such built-in module: ${url}`);
-  }
+  if (url.startsWith('node:')) throw unknownBuiltin(url);
   const path = pathOf(url);
   if (path === undefined) {
     throw plainError(

@@ -7,6 +7,8 @@
 namespace spindle {
 namespace {
 
+constexpr Export kWarnOfWrongMain{"#module/require_paths", "warnOfWrongMain"};
+
 using Words = std::vector<std::string>;
 using Found = RequireResolver::Found;
 
@@ -19,8 +21,13 @@ Found find_required(Realm& realm, const std::string& request, const Words& folde
                     const Words& extensions, const Words& conditions, bool keep_links) {
   auto& files = realm.state<ModuleFiles>();
   const Importer importer{.conditions = conditions};
-  return with_links_resolved(
-      files, RequireResolver(files, importer, extensions).find(request, folders), keep_links);
+  RequireResolver resolver(files, importer, extensions);
+  Found found = with_links_resolved(files, resolver.find(request, folders), keep_links);
+  if (const Package* package = resolver.package_with_wrong_main(); package != nullptr && found) {
+    std::array arguments{js::to_js(realm, package->manifest()), js::to_js(realm, package->main)};
+    if (realm.call(kWarnOfWrongMain, arguments).IsEmpty()) return fail(Error::thrown());
+  }
+  return found;
 }
 
 // A package may require itself by name, through its `exports`.

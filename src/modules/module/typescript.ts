@@ -1,6 +1,7 @@
 // Type stripping. Types become spaces, so every line and column stays where it was.
 import { transformSync } from 'amaro';
 import { checkObject, checkOneOf, checkString } from '#internal/arguments';
+import { warnOfExperiment } from '#internal/deprecate';
 import { codedError, plainError } from '#internal/errors';
 
 interface Complaint {
@@ -34,10 +35,12 @@ export function stripModule(source: string, path: string): string {
 }
 
 export function stripTypeScriptTypes(code: unknown, options: unknown = {}): string {
+  warnOfExperiment('stripTypeScriptTypes');
   checkString(code, 'code');
   checkObject(options, 'options');
-  const { mode = 'strip', sourceUrl = '' } = options as Record<string, unknown>;
+  const { mode = 'strip', sourceMap, sourceUrl = '' } = options as Record<string, unknown>;
   checkOneOf(mode, 'options.mode', ['strip']);
+  checkOneOf(sourceMap, 'options.sourceMap', [false, undefined]);
   checkString(sourceUrl, 'options.sourceUrl');
   return strip(code, sourceUrl) + (sourceUrl ? `\n\n//# sourceURL=${sourceUrl}` : '');
 }

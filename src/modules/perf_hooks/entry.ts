@@ -1,4 +1,4 @@
-import { illegalConstructor } from '#internal/errors';
+import { illegalConstructor, invalidThis } from '#internal/errors';
 import { defineInterface, type InspectOptions, inspectAs, kInspect } from '#event_target/interface';
 
 /** Lets built-ins make what a script may not. */
@@ -19,24 +19,30 @@ export class PerformanceEntry {
     this.#fields = fields;
   }
 
+  static #fieldsOf(entry: PerformanceEntry): EntryFields {
+    if (!(#fields in Object(entry))) throw invalidThis('PerformanceEntry');
+    return entry.#fields;
+  }
+
   get name(): string {
-    return this.#fields.name;
+    return PerformanceEntry.#fieldsOf(this).name;
   }
   get entryType(): string {
-    return this.#fields.entryType;
+    return PerformanceEntry.#fieldsOf(this).entryType;
   }
   get startTime(): number {
-    return this.#fields.startTime;
+    return PerformanceEntry.#fieldsOf(this).startTime;
   }
   get duration(): number {
-    return this.#fields.duration;
+    return PerformanceEntry.#fieldsOf(this).duration;
   }
 
   toJSON(): object {
-    return { ...this.#fields, ...('detail' in this ? { detail: this.detail } : {}) };
+    return { ...PerformanceEntry.#fieldsOf(this), ...('detail' in this ? { detail: this.detail } : {}) };
   }
 
   [kInspect](depth: number, options: InspectOptions): string {
+    if (depth < 0) return `[${this.constructor.name}]`;
     return inspectAs(this, this.toJSON(), depth, options);
   }
 }

@@ -75,6 +75,10 @@ export class PerformanceObserverEntryList {
     if (arguments.length === 0) throw missingArgs('name');
     return selectEntries(this.#entries, `${name}`, type);
   }
+
+  [kInspect](depth: number, options: InspectOptions): string {
+    return inspectAs('PerformanceObserverEntryList', this.#entries, depth, options);
+  }
 }
 defineInterface(PerformanceObserverEntryList);
 

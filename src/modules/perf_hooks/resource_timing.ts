@@ -1,5 +1,6 @@
 // The entries that `fetch` makes.
 import { defineInterface } from '#event_target/interface';
+import { invalidThis } from '#internal/errors';
 import { MAKING, PerformanceEntry } from './entry';
 
 /** The Fetch standard's "fetch timing info". */
@@ -19,6 +20,7 @@ function fieldsOf(
   cacheMode: string,
   responseStatus: unknown,
   deliveryType: string,
+  body?: Record<string, unknown>,
 ) {
   const connection = info.finalConnectionTimingInfo;
   const uncachedSize = HEADER_BYTES + (cacheMode === 'validated' ? 0 : info.encodedBodySize);
@@ -35,13 +37,18 @@ function fieldsOf(
     connectEnd: connection?.connectionEndTime,
     secureConnectionStart: connection?.secureConnectionStartTime,
     requestStart: info.finalNetworkRequestStartTime,
-    responseStart: info.finalNetworkResponseStartTime,
+    finalResponseHeadersStart: info.finalNetworkResponseStartTime,
+    firstInterimResponseStart: info.firstInterimNetworkResponseStartTime ?? 0,
+    responseStart: info.firstInterimNetworkResponseStartTime || info.finalNetworkResponseStartTime,
     responseEnd: info.endTime,
     transferSize: cacheMode === 'local' ? 0 : uncachedSize,
     encodedBodySize: info.encodedBodySize,
     decodedBodySize: info.decodedBodySize,
     deliveryType,
     responseStatus,
+    renderBlockingStatus: info.renderBlocking ? 'blocking' : 'non-blocking',
+    contentType: body?.contentType ?? '',
+    contentEncoding: body?.contentEncoding ?? '',
   };
 }
 
@@ -57,7 +64,9 @@ for (const key of Object.keys(fieldsOf({} as TimingInfo, '', '', 0, ''))) {
   Object.defineProperty(PerformanceResourceTiming.prototype, key, {
     configurable: true,
     get() {
-      return timings.get(this)?.[key];
+      const fields = timings.get(this);
+      if (fields === undefined) throw invalidThis('PerformanceResourceTiming');
+      return fields[key];
     },
   });
 }
@@ -69,7 +78,7 @@ export function resourceEntry(
   initiatorType: string,
   _global: unknown,
   cacheMode: string,
-  _body?: unknown,
+  body?: Record<string, unknown>,
   responseStatus?: unknown,
   deliveryType = '',
 ): PerformanceResourceTiming {
@@ -80,6 +89,6 @@ export function resourceEntry(
     startTime,
     duration: endTime - startTime,
   });
-  timings.set(entry, fieldsOf(info, initiatorType, cacheMode, responseStatus, deliveryType));
+  timings.set(entry, fieldsOf(info, initiatorType, cacheMode, responseStatus, deliveryType, body));
   return entry;
 }

@@ -30,7 +30,7 @@ export function timerify(original: unknown, options: unknown = {}): AnyFunction 
     return result;
   };
   return Object.defineProperties(timerified, {
-    length: { value: original.length },
-    name: { value: `timerified ${original.name}` },
+    length: { value: original.length, enumerable: true, configurable: false },
+    name: { value: `timerified ${original.name}`, enumerable: true, configurable: false },
   });
 }

@@ -114,7 +114,7 @@ export function measure(
   const isOptions = typeof startOrOptions === 'object' && startOrOptions !== null;
   const options: Options = isOptions
     ? (startOrOptions as Options)
-    : { start: startOrOptions ?? undefined };
+    : { start: typeof startOrOptions === 'string' ? startOrOptions : undefined };
   const refuse = (reason: string) => typeError('ERR_PERFORMANCE_MEASURE_INVALID_OPTIONS', reason);
   if (
     isOptions &&

@@ -16,8 +16,7 @@ const Flag* find_flag(std::string_view name) {
 // The valueless flag that `name` cancels.
 const Flag* find_opposite(const std::string& name) {
   if (!name.starts_with("--")) return nullptr;
-  const Flag* flag =
-      find_flag(name.starts_with("--no-") ? "--" + name.substr(5) : "--no-" + name.substr(2));
+  const Flag* flag = find_flag(opposite_of(name));
   return flag != nullptr && flag->value_name.empty() ? flag : nullptr;
 }
 
@@ -51,6 +50,10 @@ Result<std::vector<std::string>> split_words(std::string_view text) {
 Result<size_t> CommandLine::take_flags(std::span<const std::string> words, Source source) {
   size_t next = 0;
   const auto value_follows = [&] { return next < words.size() && !words[next].starts_with('-'); };
+  const auto take_value = [&] {
+    const std::string& value = words[next++];
+    return value.starts_with("\\-") ? value.substr(1) : value;
+  };
   while (next < words.size() && words[next].size() > 1 && words[next].starts_with('-') &&
          words[next] != "--") {
     const std::string& word = words[next++];
@@ -71,13 +74,12 @@ Result<size_t> CommandLine::take_flags(std::span<const std::string> words, Sourc
       return refuse(name + " is not allowed in NODE_OPTIONS");
     }
     std::vector<std::string>& given = values[std::string(flag->name)];
-    if (flag->name == "--print" && value_follows()) values["--eval"].push_back(words[next++]);
+    if (flag->name == "--print" && value_follows()) values["--eval"].push_back(take_value());
     if (flag->value_name.empty()) continue;
     if (equals != std::string::npos && equals + 1 < word.size()) {
       given.push_back(word.substr(equals + 1));
     } else if (equals == std::string::npos && value_follows()) {
-      const std::string& value = words[next++];
-      given.push_back(value.starts_with("\\-") ? value.substr(1) : value);
+      given.push_back(take_value());
     } else {
       return refuse(word + " requires an argument");
     }

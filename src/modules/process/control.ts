@@ -64,6 +64,7 @@ export function umask(given?: unknown): number {
 }
 
 export function execve(path: unknown, args: unknown = [], env: unknown = process.env): void {
+  require('#internal/deprecate').warnOfExperiment('process.execve');
   if (!isMain()) throw refusal('Calling process.execve');
   const isPlain = (text: unknown): text is string =>
     typeof text === 'string' && !text.includes('\0');
@@ -82,9 +83,8 @@ export function execve(path: unknown, args: unknown = [], env: unknown = process
       'must be an object with string keys and values without null bytes',
     );
   }
-  binding.execve(
-    path,
-    args as string[],
-    variables.map((pair) => pair.join('=')),
-  );
+  const pairs = variables.map((pair) => pair.join('='));
+  const { channel } = require('#diagnostics_channel/index');
+  channel('process.execve').publish({ execPath: path, args, env: pairs });
+  binding.execve(path, args as string[], pairs);
 }

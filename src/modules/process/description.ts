@@ -34,6 +34,7 @@ export const features = {
   openssl_is_boringssl: false,
   cached_builtins: true,
   require_module: !flag('--no-experimental-require-module'),
+  dtls: false,
   quic: false,
   typescript: flag('--no-strip-types') ? false : 'strip',
 };
@@ -50,20 +51,23 @@ const V8_FLAGS = [
   '--perf-basic-prof-only-functions',
   '--perf-prof',
 ];
-const allowed = [...environmentFlags(), ...V8_FLAGS];
+const allowed = new Set([...environmentFlags(), ...V8_FLAGS]);
 
-/** Cannot be changed, and recognises a flag however it is spelled. */
+/** Cannot be changed, even with Set's own methods, and recognises a flag however it is spelled. */
 class NodeEnvironmentFlagsSet extends Set<string> {
-  constructor() {
-    super();
-    for (const name of allowed) super.add(name);
-  }
-
   override has(given: unknown): boolean {
     if (typeof given !== 'string') return false;
     const name = given.replaceAll('_', '-');
-    if (name.startsWith('-')) return allowed.includes(name.replace(/=.*/, ''));
-    return allowed.includes(`-${name}`) || allowed.includes(`--${name}`);
+    if (name.startsWith('-')) return allowed.has(name.replace(/=.*/, ''));
+    return allowed.has(`-${name}`) || allowed.has(`--${name}`);
+  }
+
+  override get size(): number {
+    return allowed.size;
+  }
+
+  override forEach(visit: AnyFunction, receiver?: unknown): void {
+    for (const name of allowed) visit.call(receiver, name, name, this);
   }
 
   override add(): this {
@@ -76,6 +80,10 @@ class NodeEnvironmentFlagsSet extends Set<string> {
 
   override clear(): void {}
 }
+
+for (const key of ['keys', 'values', 'entries', Symbol.iterator] as const)
+  Object.defineProperty(NodeEnvironmentFlagsSet.prototype, key, { value: () => allowed[key]() });
+Object.freeze(NodeEnvironmentFlagsSet.prototype);
 
 export const allowedNodeEnvironmentFlags: Set<string> = Object.freeze(
   new NodeEnvironmentFlagsSet(),

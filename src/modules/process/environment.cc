@@ -29,16 +29,19 @@ Environment::Entries Environment::entries() const {
   return entries_;
 }
 
-std::optional<std::string> Environment::get(const std::string& name) const {
+std::optional<std::string> Environment::get(const std::string& given) const {
+  const std::string_view name = given.c_str();
   const std::scoped_lock guard(mutex_);
   const auto found = std::ranges::find(entries_, name, &Entries::value_type::first);
   if (found == entries_.end()) return std::nullopt;
   return found->second;
 }
 
-void Environment::set(const std::string& name, const std::optional<std::string>& value) {
+// Names and values end at a NUL, and an empty name is ignored, as in C.
+void Environment::set(const std::string& given, const std::optional<std::string>& value) {
+  const std::string name = given.substr(0, given.find('\0'));
+  if (name.empty()) return;
   const std::scoped_lock guard(mutex_);
-  // The C library refuses a name that is empty or has '='.
   if (is_real_ && (value ? setenv(name.c_str(), value->c_str(), 1) : unsetenv(name.c_str())) != 0) {
     return;
   }

@@ -19,9 +19,9 @@ class Environment {
   explicit Environment(Entries entries) : entries_(std::move(entries)) {}
 
   Entries entries() const;
-  std::optional<std::string> get(const std::string& name) const;
+  std::optional<std::string> get(const std::string& given) const;
   // No value removes the variable.
-  void set(const std::string& name, const std::optional<std::string>& value);
+  void set(const std::string& given, const std::optional<std::string>& value);
   bool is_real() const { return is_real_; }
 
  private:

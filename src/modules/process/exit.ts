@@ -1,7 +1,8 @@
 // How a program ends: `beforeExit`, `exit` and the exit code.
-import { exit as exitRealm, runMicrotasks } from '#binding/realm';
+import { exit as exitRealm, reportUncaught, runMicrotasks } from '#binding/realm';
 import { checkInteger } from '#internal/arguments';
 import { flag } from '#internal/options';
+import { reportRejections } from '#internal/rejections';
 
 const UNSETTLED_AWAIT_EXIT_CODE = 13;
 const state: { code?: number; unsettled?: () => string; lastStep?: () => void } = {};
@@ -17,7 +18,7 @@ export const exitCodeProperty: PropertyDescriptor = {
     const isNumeric = typeof given === 'string' && given !== '' && !Number.isNaN(Number(given));
     const code = isNumeric ? Number(given) : given;
     checkInteger(code, 'code');
-    state.code = code;
+    state.code = code | 0;
   },
 };
 
@@ -42,7 +43,7 @@ export function emitExit(code: number): void {
 }
 
 export function exit(code?: number | string | null): never {
-  if (code !== undefined) process.exitCode = code as number;
+  if (arguments.length > 0) process.exitCode = code as number;
   emitExit(state.code ?? 0);
   if (flag('--trace-exit')) require('#process/warnings').traceExit(state.code ?? 0);
   return process.reallyExit(state.code ?? 0) as never;
@@ -58,8 +59,13 @@ export function finish(): void {
     state.code = UNSETTLED_AWAIT_EXIT_CODE;
     if (!flag('--no-warnings')) require('#process/output').writeOutput(2, state.unsettled());
   }
-  emitExit(state.code ?? 0);
+  try {
+    emitExit(state.code ?? 0);
+  } catch (error) {
+    reportUncaught(error, false);
+  }
   runMicrotasks();
+  reportRejections();
   state.lastStep?.();
   reallyExit(state.code);
 }

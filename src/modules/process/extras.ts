@@ -2,8 +2,12 @@
 import { errnoTable } from '#binding/errors';
 import { readText } from '#binding/resolver';
 import { checkFunction, checkObject, checkString } from '#internal/arguments';
+import { warnOfExperiment, warnOnce } from '#internal/deprecate';
+import { flag, optionList } from '#internal/options';
 import { builtinModules, isBuiltin, loadBuiltin } from '#module/builtins';
 import { writeDescriptor } from './output';
+
+export const _preload_modules = [...optionList('--require')];
 
 export function getBuiltinModule(id: unknown): object | undefined {
   checkString(id, 'id');
@@ -57,6 +61,8 @@ const BOUND_TYPE_TESTS =
 
 /** The few internal bindings that old packages still ask for, made of public parts. */
 export function binding(name: string): object {
+  if (flag('--pending-deprecation'))
+    warnOnce('DEP0111', 'process.binding() is deprecated. Please use public APIs instead.');
   const from = (id: string, key: string) => Reflect.get(loadBuiltin(id), key);
   switch (name) {
     case 'buffer':
@@ -79,7 +85,7 @@ export function binding(name: string): object {
         getErrorMap: from('util', 'getSystemErrorMap'),
       };
     default:
-      throw new Error(`No such module: ${name}`);
+      throw new Error(`No such module: ${String(name)}`);
   }
 }
 
@@ -87,7 +93,8 @@ type Finalizer = (target: object, event: string) => void;
 let finalizers: Array<{ event: string; target: WeakRef<object>; call: Finalizer }> = [];
 const finalizing = new Set<string>();
 
-const registerFor = (event: string) => (target: unknown, call: unknown) => {
+const registerFor = (event: string, name: string) => (target: unknown, call: unknown) => {
+  warnOfExperiment(`process.finalization.${name}`);
   if (typeof target !== 'function') checkObject(target, 'obj');
   checkFunction(call, 'fn');
   finalizers = finalizers.filter((entry) => entry.target.deref());
@@ -106,8 +113,8 @@ const registerFor = (event: string) => (target: unknown, call: unknown) => {
 };
 
 export const finalization = {
-  register: registerFor('exit'),
-  registerBeforeExit: registerFor('beforeExit'),
+  register: registerFor('exit', 'register'),
+  registerBeforeExit: registerFor('beforeExit', 'registerBeforeExit'),
   unregister(target: object): void {
     finalizers = finalizers.filter((entry) => entry.target.deref() !== target);
   },

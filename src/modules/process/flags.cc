@@ -47,7 +47,9 @@ constexpr Flag kFlags[] = {
     {"--help", "", "Print this text", "-h", true},
 
     {"--disable-proto", "MODE"},
-    {"--experimental-specifier-resolution", "MODE"},  // Node ignores it too.
+    {"--experimental-specifier-resolution", "MODE"},  // Node ignores these three too.
+    {"--experimental-report"},
+    {"--http-parser", "NAME"},
     {"--heapsnapshot-signal", "SIGNAL"},
     {"--experimental-loader", "MODULE", "", "--loader"},
     {"--network-family-autoselection-attempt-timeout", "MS"},
@@ -87,6 +89,7 @@ constexpr Flag kFlags[] = {
     {"--disable-sigusr1"},
     {"--experimental-abortcontroller"},
     {"--experimental-fetch"},
+    {"--experimental-global-customevent"},
     {"--experimental-global-webcrypto"},
     {"--experimental-import-meta-resolve"},
     {"--experimental-json-modules"},
@@ -96,6 +99,7 @@ constexpr Flag kFlags[] = {
     {"--experimental-worker"},
     {"--napi-modules"},
     {"--network-family-autoselection", "", "", "--enable-network-family-autoselection"},
+    {"--no-node-snapshot"},
     {"--no-experimental-sqlite"},
     {"--no-experimental-webstorage", "", "", "--no-webstorage"},
     {"--no-force-async-hooks-checks"},
@@ -106,5 +110,10 @@ constexpr Flag kFlags[] = {
 }  // namespace
 
 std::span<const Flag> known_flags() { return kFlags; }
+
+std::string opposite_of(std::string_view name) {
+  return name.starts_with("--no-") ? "--" + std::string(name.substr(5))
+                                   : "--no-" + std::string(name.substr(2));
+}
 
 }  // namespace spindle

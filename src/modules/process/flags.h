@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <string_view>
 
 namespace spindle {
@@ -15,5 +16,8 @@ struct Flag {
 };
 
 std::span<const Flag> known_flags();
+
+// "--no-NAME" for "--NAME", and the other way round.
+std::string opposite_of(std::string_view name);
 
 }  // namespace spindle

@@ -3,7 +3,7 @@ import { getVariable, launch, makeEnv, millisecondsSinceStart } from '#binding/p
 import { codedError } from '#internal/errors';
 import { defineLazyExports } from '#internal/lazy';
 import { adoptOptions, flag, option } from '#internal/options';
-import { process } from './object';
+import { defineFacts, process } from './object';
 
 const SWITCHES = [
   ['--no-deprecation', 'noDeprecation'],
@@ -36,7 +36,8 @@ export function adoptLaunch(): void {
   if (flag('--no-experimental-websocket')) Reflect.deleteProperty(globalThis, 'WebSocket');
   if (flag('--experimental-eventsource'))
     defineLazyExports(globalThis, { '#fetch/index': 'EventSource' }, () => false);
-  Object.assign(process, { execPath, argv0, execArgv, argv: [execPath, ...scriptWords], pid });
+  Object.assign(process, { execPath, execArgv, argv: [execPath, ...scriptWords] });
+  defineFacts(process, { argv0, pid });
   process.env = makeEnv();
   for (const [name, property] of SWITCHES) if (flag(name)) process[property] = true;
 

@@ -3,13 +3,14 @@ import * as binding from '#binding/process';
 import { EventEmitter, type EventName } from '#events/emitter';
 import { checkArray } from '#internal/arguments';
 import { callableClass } from '#internal/callable_class';
-import { outOfRange } from '#internal/errors';
+import { outOfRange, rangeError } from '#internal/errors';
 import intrinsics from '#internal/intrinsics';
 import { defineLazyExports } from '#internal/lazy';
 import { nextTick, runTicks } from '#internal/ticks';
 import { exit, exitCodeProperty, reallyExit } from './exit';
 import { markStreamInUse } from './output';
 import {
+  addUncaughtExceptionCaptureCallback,
   hasUncaughtExceptionCaptureCallback,
   offerUncaught,
   setUncaughtExceptionCaptureCallback,
@@ -20,7 +21,7 @@ const LAZY_MEMBERS = {
     seteuid setgid setegid setgroups initgroups`,
   '#process/description': 'config features allowedNodeEnvironmentFlags',
   '#process/extras':
-    'getBuiltinModule loadEnvFile ref unref _rawDebug setSourceMapsEnabled binding finalization openStdin',
+    'getBuiltinModule loadEnvFile ref unref _rawDebug setSourceMapsEnabled binding finalization openStdin _preload_modules',
   '#process/report': 'report',
   '#process/signals': 'kill _kill',
   '#process/usage': `cpuUsage threadCpuUsage resourceUsage memoryUsage constrainedMemory
@@ -32,7 +33,7 @@ type LazyMembers = Units['#process/control'] &
   Units['#process/signals'] &
   Units['#process/usage'];
 
-type Members = typeof members;
+type Members = typeof facts & typeof members;
 type Stdio = Units['#tty/stdio'];
 
 export interface Process extends EventEmitter, LazyMembers, Members {
@@ -53,7 +54,6 @@ export interface Process extends EventEmitter, LazyMembers, Members {
   traceDeprecation?: boolean;
   traceProcessWarnings?: boolean;
   mainModule?: object;
-  domain?: unknown;
   connected?: boolean;
   channel?: unknown;
   send?: AnyFunction;
@@ -73,20 +73,40 @@ function hrtime(since?: unknown): [number, number] {
 }
 hrtime.bigint = (): bigint => binding.nanoseconds();
 
-const versions: Record<string, string> = Object.fromEntries(binding.versions());
+/** Read-only, though a test may redefine them. */
+export function defineFacts<Facts extends object>(target: object, values: Facts): Facts {
+  for (const [key, value] of Object.entries(values))
+    Object.defineProperty(target, key, { value, enumerable: true, configurable: true });
+  return target as Facts;
+}
 
-const members = {
+let debugPort = 9229;
+
+function setDebugPort(given: unknown): void {
+  const port = (given as number) | 0;
+  if (port !== 0 && (port < 1024 || port > 65535))
+    throw rangeError('ERR_OUT_OF_RANGE', 'process.debugPort must be 0 or in range 1024 to 65535');
+  debugPort = port;
+}
+
+const versions = defineFacts<Record<string, string>>({}, Object.fromEntries(binding.versions()));
+
+const facts = {
   version: `v${versions.node}`,
   versions,
   arch: 'x64',
   platform: 'linux',
-  release: { name: 'node' },
-  debugPort: 9229,
+  release: defineFacts({}, { name: 'node' }),
+};
+
+const members = {
+  domain: null as unknown,
   _exiting: false,
   nextTick,
   hrtime,
   exit,
   reallyExit,
+  addUncaughtExceptionCaptureCallback,
   setUncaughtExceptionCaptureCallback,
   hasUncaughtExceptionCaptureCallback,
   _fatalException: offerUncaught,
@@ -108,7 +128,7 @@ const Constructor = callableClass(
 );
 export const process: Process = Object.setPrototypeOf(intrinsics.process, Constructor.prototype);
 Constructor.call(process);
-Object.assign(process, members);
+Object.assign(defineFacts(process, facts), members);
 
 /** Where the three standard streams come from. A worker has its own. */
 export const stdio: {
@@ -139,7 +159,8 @@ Object.defineProperties(process, {
   stdout: standardStream(1, 'getStdout'),
   stderr: standardStream(2, 'getStderr'),
   ppid: computed(binding.parentId, () => {}),
-  title: computed(binding.title, (title) => binding.setTitle(String(title))),
+  title: computed(binding.title, (title) => binding.setTitle(`${title}`)),
+  debugPort: computed(() => debugPort, setDebugPort),
   sourceMapsEnabled: computed(() => require('#module/source_maps').getSourceMapsSupport().enabled),
 });
 defineLazyExports(process, LAZY_MEMBERS);

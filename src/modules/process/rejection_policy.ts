@@ -1,5 +1,5 @@
 // What `--unhandled-rejections` does with a rejection that has no handler.
-import { reportUncaught } from '#binding/realm';
+import { describe, reportUncaught } from '#binding/realm';
 import { option } from '#internal/options';
 import type { Rejection } from '#internal/rejections';
 
@@ -9,13 +9,6 @@ const EXPLANATION =
 
 const isErrorLike = (reason: unknown): reason is Error =>
   typeof reason === 'object' && reason !== null && Object.hasOwn(reason, 'stack');
-
-/** Runs none of the value's own code. */
-function describe(reason: unknown): string {
-  if (Object(reason) !== reason) return String(reason);
-  if (typeof reason === 'function') return Function.prototype.toString.call(reason);
-  return Array.isArray(reason) ? '[object Array]' : '#<Object>';
-}
 
 function raise(reason: unknown): void {
   if (isErrorLike(reason)) {

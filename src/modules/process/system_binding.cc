@@ -105,12 +105,13 @@ std::vector<std::string_view> active_resources(Realm& realm) {
   return names;
 }
 
-std::vector<std::string_view> environment_flags() {
-  std::vector<std::string_view> names;
+std::vector<std::string> environment_flags() {
+  std::vector<std::string> names;
   for (const Flag& flag : known_flags()) {
     if (flag.command_line_only) continue;
-    names.push_back(flag.name);
-    if (!flag.alias.empty()) names.push_back(flag.alias);
+    names.emplace_back(flag.name);
+    if (!flag.alias.empty()) names.emplace_back(flag.alias);
+    if (flag.value_name.empty()) names.push_back(opposite_of(flag.name));
   }
   return names;
 }

@@ -1,6 +1,7 @@
 // What happens to an exception that nobody caught.
 import { isMain } from '#binding/realm';
 import { emittedErrors } from '#events/emitter';
+import { checkFunction } from '#internal/arguments';
 import { inspectValue, invalidArgType, plainError } from '#internal/errors';
 import { flag } from '#internal/options';
 import { setImmediate } from '#timers/index';
@@ -52,13 +53,24 @@ export function setUncaughtExceptionCaptureCallback(callback: unknown): void {
   hooks.capture = callback as AnyFunction | null;
 }
 
+const addedCaptures: AnyFunction[] = [];
+
+/** The latest is asked first, and takes the error by returning true. */
+export function addUncaughtExceptionCaptureCallback(callback: unknown): void {
+  checkFunction(callback, 'fn');
+  addedCaptures.push(callback);
+}
+
 export const hasUncaughtExceptionCaptureCallback = (): boolean => hooks.capture !== null;
 
 /** Offers the error to the program, and returns whether it took it. */
 export function offerUncaught(error: unknown, fromPromise: boolean): boolean {
   const origin = fromPromise ? 'unhandledRejection' : 'uncaughtException';
   process.emit('uncaughtExceptionMonitor', error, origin);
-  if (hooks.capture === null) return process.emit('uncaughtException', error, origin);
+  if (hooks.capture === null) {
+    const isTaken = addedCaptures.findLast((callback) => callback(error) === true) !== undefined;
+    return isTaken || process.emit('uncaughtException', error, origin);
+  }
   hooks.capture(error);
   return true;
 }
@@ -79,7 +91,7 @@ export function onUncaught(error: unknown, fromPromise: boolean, given: string):
 }
 
 function handle(error: unknown, fromPromise: boolean, excerpt: string): void {
-  if (flag('--abort-on-uncaught-exception') && hooks.capture === null) {
+  if (flag('--abort-on-uncaught-exception') && hooks.capture === null && isMain()) {
     print(error, excerpt);
     process.abort();
   }
@@ -97,6 +109,6 @@ function handle(error: unknown, fromPromise: boolean, excerpt: string): void {
       // The first error is the one to report.
     }
     hooks.report(error, excerpt);
-    reallyExit(process.exitCode ?? 1);
+    reallyExit(process.exitCode ?? (isMain() ? 1 : 0));
   }
 }

@@ -12,7 +12,8 @@ interface Warning extends Error {
 const DEPRECATION = 'DeprecationWarning';
 let hasExplainedTracing = false;
 
-function createWarning(message: string, args: unknown[]): Warning {
+/** Checks `args`, which matter only if `message` is a string. */
+function toWarning(message: unknown, args: unknown[]): unknown {
   let [type, code, above] = args;
   let detail: unknown;
   if (typeof type === 'object' && type !== null && !Array.isArray(type)) {
@@ -25,6 +26,7 @@ function createWarning(message: string, args: unknown[]): Warning {
   if (typeof code === 'function') [code, above] = [undefined, code];
   if (code !== undefined) checkString(code, 'code');
 
+  if (typeof message !== 'string') return message;
   const warning: Warning = new Error(message);
   warning.name = type || 'Warning';
   if (code !== undefined) warning.code = code;
@@ -34,7 +36,7 @@ function createWarning(message: string, args: unknown[]): Warning {
 }
 
 export function emitWarning(given: unknown, ...args: unknown[]): void {
-  const warning = typeof given === 'string' ? createWarning(given, args) : given;
+  const warning = toWarning(given, args);
   if (!(warning instanceof Error)) throw invalidArgType('warning', ['Error', 'string'], warning);
   if (warning.name === DEPRECATION && process.noDeprecation) return;
   nextTick(() => {
@@ -71,7 +73,7 @@ export function printWarning(warning: unknown): void {
   } catch {
     // A warning that cannot go to its file goes to stderr.
   }
-  writeOutput(2, `${text}\n`);
+  require('#console/index').console.error(text);
 }
 
 export function traceExit(code: number): void {

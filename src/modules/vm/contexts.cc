@@ -51,16 +51,22 @@ bool is_read_only(std::optional<v8::PropertyAttribute> attributes) {
   return attributes && (*attributes & v8::ReadOnly) != 0;
 }
 
+// Empty if there is none, or if a getter threw.
+js::Value value_of(const Globals& globals, Key key) {
+  js::Value value;
+  if (globals.sandbox->GetRealNamedProperty(globals.context, key).ToLocal(&value) ||
+      globals.isolate->HasPendingException()) {
+    return value;
+  }
+  return globals.context->Global()->GetRealNamedProperty(globals.context, key).FromMaybe(value);
+}
+
 Intercepted get(Key key, Info<v8::Value> info) {
   const Globals globals(info);
   if (!globals) return Intercepted::kNo;
-  js::Value value;
-  if (!globals.sandbox->GetRealNamedProperty(globals.context, key).ToLocal(&value)) {
-    if (globals.isolate->HasPendingException()) return Intercepted::kYes;
-    if (!globals.context->Global()->GetRealNamedProperty(globals.context, key).ToLocal(&value)) {
-      return globals.isolate->HasPendingException() ? Intercepted::kYes : Intercepted::kNo;
-    }
-  }
+  const js::Value value = value_of(globals, key);
+  if (value.IsEmpty())
+    return globals.isolate->HasPendingException() ? Intercepted::kYes : Intercepted::kNo;
   info.GetReturnValue().Set(value == globals.sandbox ? js::Value(globals.context->Global())
                                                      : value);
   return Intercepted::kYes;
@@ -69,6 +75,14 @@ Intercepted get(Key key, Info<v8::Value> info) {
 Intercepted query(Key key, Info<v8::Integer> info) {
   const Globals globals(info);
   if (!globals) return Intercepted::kNo;
+  // The calls for "real" properties do not see through a proxy.
+  if (globals.sandbox->IsProxy() &&
+      globals.sandbox->HasOwnProperty(globals.context, key).FromMaybe(false)) {
+    info.GetReturnValue().Set(
+        globals.sandbox->GetPropertyAttributes(globals.context, key).FromMaybe(v8::None));
+    return Intercepted::kYes;
+  }
+  if (globals.isolate->HasPendingException()) return Intercepted::kYes;
   for (const v8::Local<v8::Object> object : {globals.sandbox, globals.context->Global()}) {
     if (!object->HasRealNamedProperty(globals.context, key).FromMaybe(false)) continue;
     info.GetReturnValue().Set(
@@ -121,7 +135,10 @@ Intercepted define(Key key, const v8::PropertyDescriptor& given, Info<void> info
   if (given.has_get() || given.has_set()) {
     copy.emplace(given.has_get() ? given.get() : none, given.has_set() ? given.set() : none);
   } else if (given.has_writable()) {
-    copy.emplace(value, given.writable());
+    // V8's descriptor cannot say `writable` without a value, so it repeats the present one.
+    const js::Value kept = given.has_value() ? value : value_of(globals, key);
+    if (globals.isolate->HasPendingException()) return Intercepted::kYes;
+    copy.emplace(kept.IsEmpty() ? none : kept, given.writable());
   } else if (given.has_value()) {
     copy.emplace(value);
   } else {
@@ -129,8 +146,9 @@ Intercepted define(Key key, const v8::PropertyDescriptor& given, Info<void> info
   }
   if (given.has_enumerable()) copy->set_enumerable(given.enumerable());
   if (given.has_configurable()) copy->set_configurable(given.configurable());
-  const bool threw = globals.sandbox->DefineProperty(globals.context, key, *copy).IsNothing();
-  return threw ? Intercepted::kYes : Intercepted::kNo;
+  // If the sandbox refuses, V8's own attempt gives the error.
+  const bool is_settled = globals.sandbox->DefineProperty(globals.context, key, *copy).FromMaybe(true);
+  return is_settled ? Intercepted::kYes : Intercepted::kNo;
 }
 
 Intercepted erase(Key key, Info<v8::Boolean> info) {
@@ -162,10 +180,8 @@ void enumerate(Info<v8::Array> info) {
   info.GetReturnValue().Set(keys);
 }
 
-v8::Local<v8::ObjectTemplate> global_template(v8::Isolate* isolate, v8::Local<v8::Object> sandbox) {
-  const v8::Local<v8::FunctionTemplate> constructor = v8::FunctionTemplate::New(isolate);
-  constructor->SetClassName(sandbox->GetConstructorName());
-  const v8::Local<v8::ObjectTemplate> shape = constructor->InstanceTemplate();
+v8::Local<v8::ObjectTemplate> global_template(v8::Isolate* isolate) {
+  const v8::Local<v8::ObjectTemplate> shape = v8::ObjectTemplate::New(isolate);
   shape->SetHandler(v8::NamedPropertyHandlerConfiguration(
       get, set, query, erase, enumerate<v8::IndexFilter::kSkipIndices>, define, describe));
   shape->SetHandler(v8::IndexedPropertyHandlerConfiguration(
@@ -197,7 +213,7 @@ js::Value create_context(Realm& realm, js::Value sandbox, const ContextOptions& 
     queue = realm.state<OwnQueues>().queues.emplace_back(std::move(made)).get();
   }
   v8::Local<v8::ObjectTemplate> shape;
-  if (sandbox->IsObject()) shape = global_template(isolate, sandbox.As<v8::Object>());
+  if (sandbox->IsObject()) shape = global_template(isolate);
   const v8::Local<v8::Context> context = v8::Context::New(isolate, nullptr, shape, {}, {}, queue);
   if (context.IsEmpty()) return {};
 

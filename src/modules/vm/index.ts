@@ -61,8 +61,10 @@ function cacheReport(
   wasRejected: boolean,
   produce: () => Uint8Array,
 ): object {
-  if (origin.cachedData !== undefined) return { cachedDataRejected: wasRejected };
-  return origin.produceCachedData ? { cachedDataProduced: true, cachedData: produce() } : {};
+  return {
+    ...(origin.cachedData !== undefined && { cachedDataRejected: wasRejected }),
+    ...(origin.produceCachedData && { cachedData: produce(), cachedDataProduced: true }),
+  };
 }
 
 class Script {
@@ -85,8 +87,8 @@ class Script {
     this.#native = native;
     Object.assign(
       this,
-      { sourceMapURL, sourceURL },
       cacheReport(origin, wasRejected, () => native.createCache()),
+      { sourceURL, sourceMapURL },
     );
   }
 
@@ -173,19 +175,17 @@ function compileFunction(
   );
 }
 
-let hasWarnedOfMeasuring = false;
-
 function measureMemory(options: unknown = {}): Promise<unknown> {
-  if (!hasWarnedOfMeasuring) {
-    const warning = 'vm.measureMemory is an experimental feature and might change at any time';
-    process.emitWarning(warning, 'ExperimentalWarning');
-    hasWarnedOfMeasuring = true;
-  }
+  require('#internal/deprecate').warnOfExperiment('vm.measureMemory');
   checkObject(options, 'options');
   const { mode = 'summary', execution = 'default' } = options as Options;
   checkOneOf(mode, 'options.mode', ['summary', 'detailed']);
   checkOneOf(execution, 'options.execution', ['default', 'eager']);
-  return binding.measureMemory(mode === 'detailed', execution === 'eager');
+  const measured = binding.measureMemory(mode === 'detailed', execution === 'eager');
+  if (execution !== 'eager') return measured;
+  // V8's own tasks do not keep the loop alive.
+  const hold = require('#timers/index').setInterval(() => {}, 1000);
+  return measured.finally(() => hold.close());
 }
 
 const vm = {

@@ -7,9 +7,9 @@ import {
   checkFunction,
   checkObject,
   checkString,
-  checkStringArray,
 } from '#internal/arguments';
-import { invalidArgType, invalidArgValue, invalidThis, plainError } from '#internal/errors';
+import { warnOfExperiment } from '#internal/deprecate';
+import { invalidArgType, invalidArgValue, invalidThis, plainError, typeError } from '#internal/errors';
 import { type Attributes, attributesFrom } from '#module/records';
 import { referrerFor } from './importers';
 import { checkContext, checkedOrigin, checkedRun, type Options } from './options';
@@ -45,6 +45,7 @@ export class Module {
   #linkError: { error: unknown } | undefined;
 
   constructor(options: unknown = {}) {
+    warnOfExperiment('VM Modules');
     if (new.target === Module) throw new TypeError('Module is not a constructor');
     checkObject(options, 'options');
     const { context, identifier: given } = options as Options;
@@ -193,10 +194,9 @@ export class SourceTextModule extends Module {
 
   linkRequests(modules: unknown): void {
     checkArray(modules, 'modules');
-    if (modules.length !== requestsOf(this).length) {
-      const message = 'Modules to be linked must match the module requests of the SourceTextModule';
-      throw plainError('ERR_MODULE_LINK_MISMATCH', message);
-    }
+    const { length } = requestsOf(this);
+    if (modules.length !== length)
+      throw typeError('ERR_MODULE_LINK_MISMATCH', `Expected ${length} modules, got ${modules.length}`);
     const records = modules.map((module) => {
       checkLinkable(module, this);
       return module[kRecord];
@@ -225,9 +225,8 @@ export class SourceTextModule extends Module {
 
 export class SyntheticModule extends Module {
   constructor(names: unknown, evaluate: unknown, options?: unknown) {
-    if (!Array.isArray(names))
+    if (!Array.isArray(names) || !names.every((name) => typeof name === 'string'))
       throw invalidArgType('exportNames', 'Array of unique strings', names);
-    checkStringArray(names, 'exportNames');
     const repeated = names.find((name, index) => names.indexOf(name) !== index);
     if (repeated !== undefined)
       throw invalidArgValue(`exportNames.${repeated}`, repeated, 'is duplicated');
