@@ -74,7 +74,7 @@ export function execFile(file: string, ...rest: unknown[]): ChildProcess {
     const cmd = [file, ...args].map(String).join(' ');
     const errorText = stderr();
     if (!failure && code !== 0) {
-      const name = Number(code) < 0 && require('#util/index').default.getSystemErrorName(code);
+      const name = Number(code) < 0 && require('#util/system_errors').getSystemErrorName(code);
       const details = { code: name || code, killed: child.killed, signal: endSignal };
       failure = Object.assign(new Error(`Command failed: ${cmd}\n${errorText}`), details);
     }

@@ -26,7 +26,8 @@ export function fork(modulePath: unknown, second?: unknown, third?: unknown): Ch
   const execPath = options.execPath || process.execPath;
   const execArgv = options.execArgv || process.execArgv;
   checkNoNull(execPath, 'options.execPath');
-  for (const [index, word] of [...execArgv].entries()) checkNoNull(word, `options.execArgv[${index}]`);
+  for (const [index, word] of [...execArgv].entries())
+    checkNoNull(word, `options.execArgv[${index}]`);
   if (!Array.isArray(options.stdio)) {
     const byDefault = options.silent ? 'pipe' : 'inherit';
     options.stdio = [

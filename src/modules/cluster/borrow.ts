@@ -41,7 +41,12 @@ function keyFor({ type, address, port, path, fd }: SocketRequest): string {
 
 function bindError(code: string, { address, path, port }: SocketRequest): Error {
   const place = path ?? address;
-  const error = require('#internal/system_errors').networkError(code, 'bind', place ?? 'null', port);
+  const error = require('#internal/system_errors').networkError(
+    code,
+    'bind',
+    place ?? 'null',
+    port,
+  );
   return Object.assign(error, { address: place ?? null }, path === undefined ? {} : { port: -1 });
 }
 

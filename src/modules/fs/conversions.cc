@@ -32,6 +32,14 @@ struct OwnedDescriptors : Pinned {
   bool takes_bare_ones = true;
 };
 
+constexpr Export kEmitWarning{"#process/warnings", "emitWarning"};
+
+// Another thread opened or closed it, so the worker's end may close what is not its own.
+void warn_of_descriptor(Realm& realm, int fd, const char* what) {
+  js::Value text = js::to_js(realm, "File descriptor " + std::to_string(fd) + " " + what);
+  realm.call(kEmitWarning, {&text, 1});
+}
+
 }  // namespace
 
 void own_descriptor(Realm& realm, int fd) {
@@ -43,7 +51,10 @@ void leave_descriptors_open(Realm& realm) {
 }
 
 void disown_descriptor(Realm& realm, int fd) {
-  if (!realm.is_main()) realm.state<OwnedDescriptors>().numbers.erase(fd);
+  if (realm.is_main()) return;
+  auto& owned = realm.state<OwnedDescriptors>();
+  if (owned.numbers.erase(fd) == 0 && owned.takes_bare_ones)
+    warn_of_descriptor(realm, fd, "closed but not opened in unmanaged mode");
 }
 
 v8::Local<v8::ArrayBuffer> status_memory(Realm& realm) {
@@ -58,7 +69,9 @@ Value Convert<files::Name>::write(Realm& realm, const files::Name& name) {
 }
 
 Value Convert<files::Opened>::write(Realm& realm, files::Opened opened) {
-  if (realm.state<OwnedDescriptors>().takes_bare_ones) own_descriptor(realm, opened.fd.get());
+  auto& owned = realm.state<OwnedDescriptors>();
+  if (!realm.is_main() && owned.takes_bare_ones && !owned.numbers.insert(opened.fd.get()).second)
+    warn_of_descriptor(realm, opened.fd.get(), "opened in unmanaged mode twice");
   return to_js(realm, opened.fd.release());
 }
 

@@ -185,4 +185,10 @@ Object.defineProperty(fs.exists, Symbol.for('nodejs.util.promisify.custom'), {
   },
 });
 
+const ownRead = Reflect.get(fs, 'readFileSync');
+require('#module/formats').extensionPoints.patchedRead = () => {
+  const read = Reflect.get(fs, 'readFileSync');
+  return read === ownRead ? undefined : read.bind(fs);
+};
+
 export default fs;

@@ -158,13 +158,11 @@ export const illegalConstructor = (): CodedError =>
   typeError('ERR_ILLEGAL_CONSTRUCTOR', 'Illegal constructor');
 export const invalidState = (reason: string, Base: ErrorConstructor = Error): CodedError =>
   codedError(Base, 'ERR_INVALID_STATE', `Invalid state: ${reason}`);
-const asText = (value: unknown): string => (typeof value === 'string' ? value : inspectValue(value));
+const asText = (value: unknown): string =>
+  typeof value === 'string' ? value : inspectValue(value);
 
 export const unknownEncoding = (encoding: unknown): CodedError =>
-  typeError(
-    'ERR_UNKNOWN_ENCODING',
-    `Unknown encoding: ${asText(encoding)}`,
-  );
+  typeError('ERR_UNKNOWN_ENCODING', `Unknown encoding: ${asText(encoding)}`);
 export const unknownSignal = (signal: unknown): CodedError =>
   typeError('ERR_UNKNOWN_SIGNAL', `Unknown signal: ${asText(signal)}`);
 export const methodNotImplemented = (name: string): CodedError =>

@@ -43,6 +43,9 @@ export function loadBuiltin(name: string): object {
   const unit = units.get(name);
   if (unit === undefined) throw unknownBuiltin(name);
   if (name === 'sys' || name === 'node:sys')
-    require('#internal/deprecate').warnOnce('DEP0025', 'sys is deprecated. Use `node:util` instead.');
+    require('#internal/deprecate').warnOnce(
+      'DEP0025',
+      'sys is deprecated. Use `node:util` instead.',
+    );
   return (require(unit as keyof Units) as { default: object }).default;
 }

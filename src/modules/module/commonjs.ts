@@ -258,8 +258,14 @@ Module.prototype._compile = function _compile(given, filename, givenFormat = 'ja
   return body.call(exports, exports, makeRequire(this), this, filename, parentOf(filename));
 };
 
+/** Virtual file systems, such as Yarn's, give a module's source by replacing `fs.readFileSync`. */
+function readThroughPatches(filename: string): string {
+  const read = extensionPoints.patchedRead?.();
+  return read ? `${read(filename, 'utf8')}`.replace(/^\uFEFF/, '') : readSource(filename);
+}
+
 const sourceOf = (filename: string): string =>
-  preparedSources.get(filename)?.source ?? readSource(filename);
+  preparedSources.get(filename)?.source ?? readThroughPatches(filename);
 
 Module._extensions['.js'] = (module, filename) => {
   const format = preparedSources.get(filename)?.format ?? formatOf(filename);

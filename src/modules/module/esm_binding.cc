@@ -87,12 +87,12 @@ v8::MaybeLocal<v8::Module> find_dependency(v8::Local<v8::Context> /*context*/, s
   if (request < dependencies.size()) return records.module_at(dependencies[request]);
   Realm& realm = Realm::of(v8::Isolate::GetCurrent());
   const auto wanted = referrer->GetModuleRequests()->Get(static_cast<int>(request));
-  js::throw_error(realm,
-                  Error::plain("ERR_VM_MODULE_LINK_FAILURE",
-                               "request for '" +
-                                   js::to_utf8(realm, wanted.As<v8::ModuleRequest>()->GetSpecifier()) +
-                                   "' can not be resolved on module '" + records.of(referrer).name +
-                                   "' that is not linked"));
+  js::throw_error(
+      realm, Error::plain("ERR_VM_MODULE_LINK_FAILURE",
+                          "request for '" +
+                              js::to_utf8(realm, wanted.As<v8::ModuleRequest>()->GetSpecifier()) +
+                              "' can not be resolved on module '" + records.of(referrer).name +
+                              "' that is not linked"));
   return {};
 }
 

@@ -74,6 +74,8 @@ export function conditionsFor(kind: 'require' | 'import'): string[] {
 export const extensionPoints: {
   onLoadEnd?: (module: object) => void;
   onSource?: (source: string, name: string) => void;
+  /** `fs.readFileSync`, if a script has replaced it. */
+  patchedRead?: () => AnyFunction | undefined;
   hooks?: Units['#module/hooks'];
   tracing?: Units['#module/tracing'];
 } = {};

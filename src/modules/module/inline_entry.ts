@@ -46,8 +46,11 @@ function runAsScript(source: string, name: string, prints: boolean): void {
   if (!prints) return;
   const print = () => {
     process.off('beforeExit', print).off('exit', print);
-    writeOutput(1, `${require('#util/inspect').format(value)}
-`);
+    writeOutput(
+      1,
+      `${require('#util/inspect').format(value)}
+`,
+    );
   };
   process.on('beforeExit', print).on('exit', print);
 }
@@ -55,8 +58,7 @@ function runAsScript(source: string, name: string, prints: boolean): void {
 export function runInline(given: string, name: string, prints = false): void {
   const [source, format] = prepare(given, name);
   const isModule =
-    format === 'module' ||
-    (format === 'javascript' && !compileUnlessModule(source, name));
+    format === 'module' || (format === 'javascript' && !compileUnlessModule(source, name));
   if (isModule && prints)
     throw plainError('ERR_EVAL_ESM_CANNOT_PRINT', '--print cannot be used with ESM input');
   if (isModule) {

@@ -38,7 +38,10 @@ export class PerformanceEntry {
   }
 
   toJSON(): object {
-    return { ...PerformanceEntry.#fieldsOf(this), ...('detail' in this ? { detail: this.detail } : {}) };
+    return {
+      ...PerformanceEntry.#fieldsOf(this),
+      ...('detail' in this ? { detail: this.detail } : {}),
+    };
   }
 
   [kInspect](depth: number, options: InspectOptions): string {

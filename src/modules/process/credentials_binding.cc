@@ -1,6 +1,8 @@
 #include <grp.h>
 #include <pwd.h>
 
+#include <cstring>
+
 #include "engine/binding.h"
 
 namespace spindle {
@@ -38,8 +40,13 @@ Result<uint32_t> group_id(const Identity& name) {
 }
 
 Result<void> outcome(int status, const char* syscall) {
-  if (status != 0) return fail(Error::file(errno, syscall));
-  return {};
+  if (status == 0) return {};
+  // Node words these as the C library does, with a positive number.
+  const int number = errno;
+  const std::string code = strerrorname_np(number);
+  return fail(Error::plain(code, code + ", " + strerrordesc_np(number))
+                  .with("errno", number)
+                  .with("syscall", syscall));
 }
 
 Result<void> set_user(const Identity& user, bool effective) {

@@ -24,7 +24,8 @@ Figures code_statistics(Realm& realm) {
 void set_flags(std::string_view flags) { v8::V8::SetFlagsFromString(flags.data(), flags.size()); }
 
 // Hands each piece of a heap snapshot's JSON to `write`.
-Result<void> stream_snapshot(Realm& realm, SnapshotOptions options, std::function<Result<void>(std::string_view)> write) {
+Result<void> stream_snapshot(Realm& realm, SnapshotOptions options,
+                             std::function<Result<void>(std::string_view)> write) {
   struct Stream final : v8::OutputStream {
     void EndOfStream() override {}
     int GetChunkSize() override { return 1 << 16; }

@@ -47,8 +47,9 @@ constexpr js::Member kMembers[] = {
 }  // namespace
 
 Result<uint32_t> start_cpu_profile(Realm& realm, CpuProfileOptions options) {
-  const v8::CpuProfilingResult started =
-      realm.state<Profiler>().cpu->Start(v8::CpuProfilingOptions(v8::kLeafNodeLineNumbers, options.most_samples, static_cast<int>(options.interval_ms * 1000)));
+  const v8::CpuProfilingResult started = realm.state<Profiler>().cpu->Start(
+      v8::CpuProfilingOptions(v8::kLeafNodeLineNumbers, options.most_samples,
+                              static_cast<int>(options.interval_ms * 1000)));
   if (started.status == v8::CpuProfilingStatus::kStarted)
     return realm.state<Profiler>().running.emplace_back(started.id);
   return fail(Error::plain("ERR_CPU_PROFILE_TOO_MANY", "There are too many CPU profiles"));

@@ -147,7 +147,8 @@ Intercepted define(Key key, const v8::PropertyDescriptor& given, Info<void> info
   if (given.has_enumerable()) copy->set_enumerable(given.enumerable());
   if (given.has_configurable()) copy->set_configurable(given.configurable());
   // If the sandbox refuses, V8's own attempt gives the error.
-  const bool is_settled = globals.sandbox->DefineProperty(globals.context, key, *copy).FromMaybe(true);
+  const bool is_settled =
+      globals.sandbox->DefineProperty(globals.context, key, *copy).FromMaybe(true);
   return is_settled ? Intercepted::kYes : Intercepted::kNo;
 }
 
@@ -190,6 +191,15 @@ v8::Local<v8::ObjectTemplate> global_template(v8::Isolate* isolate) {
   return shape;
 }
 
+// Call it before the sandbox is attached, or that would get the tag.
+bool name_global_after(Realm& realm, v8::Local<v8::Context> context,
+                       v8::Local<v8::Object> sandbox) {
+  const v8::Local<v8::String> name = sandbox->GetConstructorName();
+  const auto tag = v8::Symbol::GetToStringTag(realm.isolate());
+  return name->StringEquals(js::name(realm, "Object")) ||
+         context->Global()->DefineOwnProperty(context, tag, name, v8::DontEnum).IsJust();
+}
+
 // A queue must outlive its context and all that context's functions, so the realm keeps it.
 struct OwnQueues {
   std::vector<std::unique_ptr<v8::MicrotaskQueue>> queues;
@@ -220,6 +230,8 @@ js::Value create_context(Realm& realm, js::Value sandbox, const ContextOptions& 
   context->SetSecurityToken(realm.context()->GetSecurityToken());
   context->AllowCodeGenerationFromStrings(options.allows_eval);
   context->SetEmbedderData(kForbidsWasmSlot, v8::Boolean::New(isolate, !options.allows_wasm));
+  if (sandbox->IsObject() && !name_global_after(realm, context, sandbox.As<v8::Object>()))
+    return {};
   context->SetEmbedderData(kSandboxSlot, sandbox);
   isolate->SetAllowWasmCodeGenerationCallback(allows_wasm);
   const auto holder = sandbox->IsObject() ? sandbox.As<v8::Object>() : context->Global();

@@ -2,14 +2,15 @@
 import * as binding from '#binding/esm';
 import { callWithin } from '#binding/vm';
 import { type InspectOptions, inspectAs, kInspect } from '#event_target/interface';
-import {
-  checkArray,
-  checkFunction,
-  checkObject,
-  checkString,
-} from '#internal/arguments';
+import { checkArray, checkFunction, checkObject, checkString } from '#internal/arguments';
 import { warnOfExperiment } from '#internal/deprecate';
-import { invalidArgType, invalidArgValue, invalidThis, plainError, typeError } from '#internal/errors';
+import {
+  invalidArgType,
+  invalidArgValue,
+  invalidThis,
+  plainError,
+  typeError,
+} from '#internal/errors';
 import { type Attributes, attributesFrom } from '#module/records';
 import { referrerFor } from './importers';
 import { checkContext, checkedOrigin, checkedRun, type Options } from './options';
@@ -196,7 +197,10 @@ export class SourceTextModule extends Module {
     checkArray(modules, 'modules');
     const { length } = requestsOf(this);
     if (modules.length !== length)
-      throw typeError('ERR_MODULE_LINK_MISMATCH', `Expected ${length} modules, got ${modules.length}`);
+      throw typeError(
+        'ERR_MODULE_LINK_MISMATCH',
+        `Expected ${length} modules, got ${modules.length}`,
+      );
     const records = modules.map((module) => {
       checkLinkable(module, this);
       return module[kRecord];

@@ -97,7 +97,10 @@ class LockManager {
   async query(): Promise<{ held: object[]; pending: object[] }> {
     const state = { held: [] as object[], pending: [] as object[] };
     for (const [name, isShared, threadId, isHeld] of binding.claims()) {
-      const [mode, clientId] = [isShared ? 'shared' : 'exclusive', `node-${process.pid}-${threadId}`];
+      const [mode, clientId] = [
+        isShared ? 'shared' : 'exclusive',
+        `node-${process.pid}-${threadId}`,
+      ];
       state[isHeld ? 'held' : 'pending'].push({ name, mode, clientId });
     }
     return state;

@@ -79,7 +79,8 @@ void Port::dispatch(const Message& message) {
   const v8::HandleScope handles(isolate);
   const std::optional<Unpacked> unpacked = unpack(realm_, message, moved_owner());
   v8::Local<v8::Function> on_message;
-  if (!unpacked || !realm_.exported(is_moved_ ? kOnMovedMessage : kOnMessage).ToLocal(&on_message)) return;
+  if (!unpacked || !realm_.exported(is_moved_ ? kOnMovedMessage : kOnMessage).ToLocal(&on_message))
+    return;
   std::array<js::Value, 4> arguments{owner_.Get(isolate), unpacked->value, unpacked->ports,
                                      v8::Boolean::New(isolate, unpacked->failed)};
   realm_.enter(on_message, v8::Undefined(isolate), arguments, context_.frame(realm_));
@@ -145,7 +146,8 @@ Result<Message> pack(Realm& realm, js::Value value, const std::optional<Transfer
   return message;
 }
 
-std::optional<Unpacked> unpack(Realm& realm, const Message& message, v8::Local<v8::Object> moved_port) {
+std::optional<Unpacked> unpack(Realm& realm, const Message& message,
+                               v8::Local<v8::Object> moved_port) {
   const v8::TryCatch catcher(realm.isolate());
   std::optional<v8::Context::Scope> other_context;
   if (!moved_port.IsEmpty()) {

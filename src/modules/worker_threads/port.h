@@ -85,6 +85,6 @@ std::optional<Unpacked> unpack(Realm& realm, const Message& message,
                                v8::Local<v8::Object> moved_port = {});
 // For use inside a binding: a failure is thrown.
 js::Value unpack_or_throw(Realm& realm, const Message& message,
- v8::Local<v8::Object> moved_port = {});
+                          v8::Local<v8::Object> moved_port = {});
 
 }  // namespace spindle

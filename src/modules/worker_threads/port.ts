@@ -34,7 +34,12 @@ export function checkedHandle(port: unknown): binding.PortHandle {
 }
 
 /** `postMessage`, with `count` arguments. Returns whether the other port was still open. */
-export function postFrom(port: Receiver, count: number, value: unknown, transfer: unknown): boolean {
+export function postFrom(
+  port: Receiver,
+  count: number,
+  value: unknown,
+  transfer: unknown,
+): boolean {
   if (count === 0)
     throw typeError('ERR_MISSING_ARGS', 'Not enough arguments to MessagePort.postMessage');
   const transfers =

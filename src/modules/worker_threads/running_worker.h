@@ -25,7 +25,7 @@ class RunningWorker final : public Resource {
   void ask(Question question, js::Done<T> done) {
     auto answer = std::make_shared<Result<T>>(fail(not_running()));
     send([answer, question](Realm& realm) { *answer = question(realm); },
-        [answer, done = std::move(done)] { done(std::move(*answer)); });
+         [answer, done = std::move(done)] { done(std::move(*answer)); });
   }
 
   static Error not_running();

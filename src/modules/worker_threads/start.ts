@@ -13,7 +13,6 @@ import type { MessagePort } from './port';
 import type { Entry, Greeting } from './protocol';
 
 function connectControl(control: MessagePort, hasStdin: boolean): void {
-
   let streams: ReturnType<typeof stdio.source> | undefined;
   stdio.source = () =>
     (streams ??= require('#worker_threads/own_stdio').createStdio(control, hasStdin));

@@ -96,8 +96,7 @@ export class Worker extends EventEmitter {
     this.#connectPorts();
     for (const [index, name] of OUTPUTS.entries())
       if (captured[index]) this.#output(name, Boolean(options[name]));
-    if (options.stdin)
-      this.#stdin = portStreams().writeToPort(this.#control, 'stdin', false);
+    if (options.stdin) this.#stdin = portStreams().writeToPort(this.#control, 'stdin', false);
     if (entry.kind === 'unit') return;
     nextTick(() => process.emit('worker', this));
     require('#diagnostics_channel/index').channel('worker_threads').publish({ worker: this });
@@ -236,13 +235,17 @@ export class Worker extends EventEmitter {
   }
 
   startCpuProfile(options?: unknown): Promise<object> {
-    return this.#ask(binding.startCpuProfile, require('#v8/options').cpuProfileOptions(options))
-      .then((id) => profileHandle(() => this.#ask(binding.stopCpuProfile, id)));
+    return this.#ask(
+      binding.startCpuProfile,
+      require('#v8/options').cpuProfileOptions(options),
+    ).then((id) => profileHandle(() => this.#ask(binding.stopCpuProfile, id)));
   }
 
   startHeapProfile(options?: unknown): Promise<object> {
-    return this.#ask(binding.startHeapProfile, require('#v8/options').heapProfileOptions(options))
-      .then(() => profileHandle(() => this.#ask(binding.stopHeapProfile)));
+    return this.#ask(
+      binding.startHeapProfile,
+      require('#v8/options').heapProfileOptions(options),
+    ).then(() => profileHandle(() => this.#ask(binding.stopHeapProfile)));
   }
 }
 

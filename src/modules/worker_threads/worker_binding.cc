@@ -41,7 +41,7 @@ size_t bytes_of(std::optional<double> megabytes, double least) {
 
 bool is_for_whole_process(std::string_view word) {
   constexpr std::array<std::string_view, 7> kNames{
-      "--title",         "--secure-heap",    "--secure-heap-min", "--tls-cipher-list",
+      "--title",         "--secure-heap",    "--secure-heap-min",  "--tls-cipher-list",
       "--disable-proto", "--use-openssl-ca", "--zero-fill-buffers"};
   return std::ranges::contains(kNames, word.substr(0, word.find('=')));
 }
@@ -199,7 +199,8 @@ constexpr js::Member kMembers[] = {
     js::function<&WorkerHandle::start>("startWorker"),
     js::function<&Asking<&thread_usage, std::vector<double>>::call>("resourceUsage"),
     js::function<&Asking<&heap_statistics, Figures>::call>("heapStatistics"),
-    js::function<&Asking<&take_snapshot, std::vector<Bytes>, SnapshotOptions>::call>("takeSnapshot"),
+    js::function<&Asking<&take_snapshot, std::vector<Bytes>, SnapshotOptions>::call>(
+        "takeSnapshot"),
     js::function<&Asking<&start_cpu_profile, uint32_t, CpuProfileOptions>::call>("startCpuProfile"),
     js::function<&Asking<&stop_cpu_profile, std::string, uint32_t>::call>("stopCpuProfile"),
     js::function<&Asking<&start_heap_profile, void, HeapProfileOptions>::call>("startHeapProfile"),

@@ -97,7 +97,8 @@ void WorkerThread::interrupt(Errand errand) {
 void WorkerThread::request_errands() {
   if (realm_ == nullptr || errands_.empty()) return;
   realm_->isolate()->RequestInterrupt(run_errands, this);
-  realm_->loop().mailbox()->post([this, isolate = realm_->isolate()] { run_errands(isolate, this); });
+  realm_->loop().mailbox()->post(
+      [this, isolate = realm_->isolate()] { run_errands(isolate, this); });
 }
 
 void WorkerThread::run_errands(v8::Isolate* isolate, void* self) {

@@ -59,6 +59,12 @@ test('a wrong main field is warned of', () => {
   assert.match(runSelf([folder]).stderr, /\[DEP0128\].*package\.json' of 'absent'/);
 });
 
+test('require reads through a replaced readFileSync', () => {
+  const file = `${scratch({ 'a.js': 'module.exports = 1' })}/a.js`;
+  const script = `fs.readFileSync = () => 'module.exports = 2'; require(${JSON.stringify(file)})`;
+  assert.strictEqual(runSelf(['-p', script]).stdout, '2\n');
+});
+
 test('disabling a storage reaches callbacks that are already waiting', async () => {
   const storage = new AsyncLocalStorage();
   const seen = storage.run(1, () => {

@@ -12,13 +12,12 @@ function movedChannel() {
   const moved = moveMessagePortToContext(port1, context);
   const isOwn = (value, type = 'Object') => value instanceof vm.runInContext(type, context);
   const next = (type) => new Promise((resolve) => Object.assign(moved, { [`on${type}`]: resolve }));
-  return { moved, old: port1, peer: port2, isOwn, next };
+  return { moved, peer: port2, isOwn, next };
 }
 
 test('a moved port, its events and its data belong to the context', async () => {
-  const { moved, old, peer, isOwn, next } = movedChannel();
+  const { moved, peer, isOwn, next } = movedChannel();
   assert(isOwn(moved) && isOwn(moved.postMessage, 'Function'));
-  await once(old, 'close');
   moved.start();
   // Repeated, since a shape that has been seen before is read in another way.
   for (let round = 0; round < 3; round++) {

@@ -45,6 +45,15 @@ test("a patched stdout sees a worker's output", () => {
   assert.strictEqual(runSelf(['-e', script]).stdout, '> 1\n');
 });
 
+test("a worker is warned when it closes another thread's descriptor", async () => {
+  const source = `const { parentPort, workerData } = require('node:worker_threads');
+    process.on('warning', ({ message }) => parentPort.postMessage(message));
+    require('node:fs').closeSync(workerData);`;
+  const workerData = require('node:fs').openSync(__filename);
+  const [message] = await once(start(source, { workerData, stderr: true }), 'message');
+  assert.match(message, /closed but not opened in unmanaged mode/);
+});
+
 test('every flag that a worker cannot take is named', () => {
   assert.throws(() => start('', { execArgv: ['--one', '--two'] }), /flags: --one, --two$/);
   assert.throws(() => start('', { execArgv: ['--secure-heap=4'] }), /--secure-heap=4$/);
