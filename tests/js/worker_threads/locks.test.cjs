@@ -30,7 +30,7 @@ test('shared holders coexist, and an exclusive request waits for all of them', a
 
 test('a lock is released when its callback throws', async () => {
   await assert.rejects(
-    locks.request('b', () => assert.fail()),
+    locks.request('b', async () => assert.fail()),
     { name: 'AssertionError' },
   );
   assert.strictEqual(await locks.request('b', (lock) => lock.name), 'b');
