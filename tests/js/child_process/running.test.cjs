@@ -37,7 +37,8 @@ test("the child's own PATH is searched, and a script without a first line runs i
 test('a child starts with no signal blocked or ignored, and none of our descriptors', () => {
   const fd = fs.openSync(__filename);
   const status = String(execFileSync('cat', ['/proc/self/status']));
-  assert.match(status, /SigBlk:\s+0+\nSigIgn:\s+0+\n/);
+  // Signals 32 and 33 are the C library's own, and its posix_spawn leaves them ignored.
+  assert.match(status, /SigBlk:\s+0+\nSigIgn:\s+0{7}[01][08]0{7}\n/);
   assert.doesNotMatch(String(execSync('ls -l /proc/self/fd')), /running\.test/);
   fs.closeSync(fd);
 });
