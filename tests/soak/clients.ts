@@ -16,8 +16,6 @@ export class Ledger {
   readonly problems: string[] = [];
   /** The local ports of the connections that the latest killed instance held. */
   doomed = new Set<number>();
-  /** How many more had been handed to it, whose ports cannot be known. */
-  doomedUnseen = 0;
   latestEvent = 'the start';
 
   answered(what: string, sent: Buffer, answer: string): void {
@@ -26,7 +24,7 @@ export class Ledger {
   }
 
   failed(what: string, port: number, cause: unknown): void {
-    if (this.doomed.delete(port) || this.doomedUnseen-- > 0) this.lostToKills++;
+    if (this.doomed.delete(port)) this.lostToKills++;
     else this.complain(`${what} failed on port ${port}: ${cause}`);
   }
 

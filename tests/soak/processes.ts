@@ -34,12 +34,3 @@ export function peerPorts(pid: number): Set<number> {
       .map((columns) => Number.parseInt(columns[2]?.slice(-4) ?? '', 16)),
   );
 }
-
-/** How many descriptors have been sent to a stopped process, and wait in its Unix sockets. */
-export function descriptorsAwaiting(pid: number): number {
-  const folder = `/proc/${pid}/fdinfo`;
-  return fs
-    .readdirSync(folder)
-    .map((fd) => /^scm_fds: (\d+)/m.exec(fs.readFileSync(`${folder}/${fd}`, 'utf8'))?.[1] ?? 0)
-    .reduce((sum: number, count) => sum + Number(count), 0);
-}

@@ -13,7 +13,7 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { eventually, freePort, startProgram } from '../support/service.cjs';
 import { httpClient, Ledger, post, webSocketClient } from './clients.ts';
-import { descriptorsAwaiting, isStopped, peerPorts, type Usage, usageOf } from './processes.ts';
+import { isStopped, peerPorts, type Usage, usageOf } from './processes.ts';
 
 const spindle = path.resolve(process.argv[2] ?? 'build/bin/spindle');
 const seconds = Number(process.argv[3] ?? 1800);
@@ -25,7 +25,7 @@ const folder = fs.mkdtempSync(`${os.tmpdir()}/spindle-soak-`);
 process.on('exit', () => fs.rmSync(folder, { recursive: true, force: true }));
 const end = AbortSignal.timeout(seconds * 1000);
 const ledger = new Ledger();
-const events = { stalls: 0, reloads: 0, kills: 0, handedToVictims: 0 };
+const events = { stalls: 0, reloads: 0, kills: 0 };
 const order = (...words: string[]) => promisify(execFile)(spindle, words);
 
 async function serve(role: string) {
@@ -74,14 +74,11 @@ async function killInstance(): Promise<void> {
   process.kill(victim, 'SIGSTOP');
   while (!isStopped(victim));
   ledger.doomed = peerPorts(victim);
-  ledger.doomedUnseen = descriptorsAwaiting(victim);
   process.kill(victim, 'SIGKILL');
-  events.handedToVictims += ledger.doomedUnseen;
   ledger.latestEvent = `a kill at ${new Date().toISOString()}`;
   await eventually(async () => (await churned.serving()).filter((pid) => pid !== victim)[1]);
   await sleep(2000); // An instance that dies younger counts towards a crash loop.
   ledger.doomed.clear();
-  ledger.doomedUnseen = 0;
 }
 
 const watched = Object.entries({
