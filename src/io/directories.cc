@@ -157,9 +157,10 @@ Result<std::optional<Name>> make_directory(Path path, uint32_t mode, bool recurs
     if (::mkdir(part.c_str(), mode) == 0) {
       if (!first) first = Name{part};
     } else if (const int number = errno; !is_directory(part)) {
-      if (number != EEXIST || end == path.size()) return fail(Error::file(number, "mkdir", path));
-      // What is in the way is a file, or a link to nothing.
-      return fail(Error::file(::access(part.c_str(), F_OK) == 0 ? ENOTDIR : errno, "mkdir", path));
+      if (number != EEXIST) return fail(Error::file(number, "mkdir", path));
+      // What is in the way is a link to nothing, or a file.
+      if (::access(part.c_str(), F_OK) != 0) return failed("mkdir", path);
+      return fail(Error::file(end == path.size() ? EEXIST : ENOTDIR, "mkdir", path));
     }
   }
   return first;
@@ -178,10 +179,18 @@ Result<void> remove_directory(Path path) {
 
 Result<bool> remove(Path path, const RemoveOptions& options) {
   const Result<std::optional<Status>> found = status(path, false, false);
-  if (!found && options.force && found.error().number() == ENOENT) return true;
-  if (!found) return fail(found.error());
+  if (!found) {
+    const int number = found.error().number();
+    if (options.force && (number == ENOENT || (number == ENOTDIR && options.recursive)))
+      return true;
+    return fail(found.error());
+  }
   const bool is_folder = S_ISDIR(found->value_or(Status{}).fields.stx_mode);
   if (is_folder && !options.recursive) return false;
+  // A final slash leads through a link, whose target must not be emptied.
+  if (is_folder && path.ends_with('/') && (::rmdir(path.c_str()) == 0 || errno == ENOTDIR)) {
+    return true;
+  }
   for (uint64_t tries = 1;; ++tries) {
     const Result<void> outcome = is_folder ? remove_tree(AT_FDCWD, path, path) : unlink(path);
     if (outcome || outcome.error().number() == ENOENT) return true;

@@ -97,7 +97,8 @@ Result<void> TreeCopy::copy_entry(Path from, Path to, Path relative) const {
   if (skipped_.contains(relative)) return {};
   const Result<Found> source = status(from, options_.dereference, false);
   if (!source) return fail(source.error());
-  const Result<Found> target = status(to, options_.dereference, true);
+  Result<Found> target = status(to, options_.dereference, false);
+  if (!target && target.error().number() == ENOENT) target = Found();
   if (!target) return fail(target.error());
   Result<void> allowed = check(from, to, *source, *target);
   if (allowed && relative.empty()) allowed = prepare_parent(from, to, *source);
@@ -120,7 +121,7 @@ Result<void> TreeCopy::copy_entry(Path from, Path to, Path relative) const {
 
 Result<void> TreeCopy::copy_directory(Path from, Path to, Path relative, const Status& source,
                                       bool exists) const {
-  if (exists && options_.error_on_exist && !options_.force && options_.refuses_directories) {
+  if (exists && options_.error_on_exist && !options_.force && options_.is_strict) {
     return refuse("ERR_FS_CP_EEXIST", to + " already exists", to);
   }
   // It gets its mode last, since that may forbid writing.
@@ -165,6 +166,9 @@ Result<void> TreeCopy::copy_link(Path from, Path to, const Found& existing) cons
   if (!existing || !replaced) return symlink(target, to);
 
   const std::string old_target = normalized(paths::path(parent_of(to)) / replaced->bytes);
+  if (old_target == resolved && !options_.is_strict && !is_within(normalized(to), resolved)) {
+    return unlink(to).and_then([&] { return symlink(target, to); });
+  }
   if (is_directory(followed(from)) && is_within(old_target, resolved)) {
     return refuse("ERR_FS_CP_EINVAL",
                   "Cannot copy " + resolved + " to a subdirectory of self " + old_target, to);

@@ -8,7 +8,9 @@ struct CopyOptions {
   bool recursive = false;
   bool force = true;
   bool error_on_exist = false;
-  bool refuses_directories = false;  // Whether `error_on_exist` applies to directories too.
+  // As the asynchronous forms are: `error_on_exist` applies to directories too, and a link to a
+  // directory cannot replace an equal one.
+  bool is_strict = false;
   bool dereference = false;
   bool verbatim_symlinks = false;
   bool preserve_timestamps = false;

@@ -56,7 +56,7 @@ export function toMode(value: unknown, fallback?: number, name = 'mode'): number
   return mode;
 }
 
-/** The `mode` of access, copyFile and cp. */
+/** The `mode` of access and copyFile. */
 export function toThreeBits(value: unknown): number {
   if (value == null) return 0;
   if (typeof value !== 'number') {

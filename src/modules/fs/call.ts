@@ -89,21 +89,22 @@ export function syncForm<Args extends never[], Result>(
 }
 
 /**
- * The callback follows `required` arguments and any of the optional ones. When there is none, a
- * lone extra argument is blamed as the callback, unless `blamesOption`.
+ * The callback follows `required` arguments and any of the optional ones. `blames` is what is checked
+ * first when there is none: its absence, the required arguments, or all that were given.
  */
 export function callbackForm(
   name: string,
   describe: Operation,
   required: number,
-  blamesOption = false,
+  blames: 'callback' | 'required' | 'given' = 'callback',
 ): AnyFunction {
   const form = (...args: unknown[]) => {
     let at = required;
     while (at < args.length - 1 && typeof args[at] !== 'function') at++;
     const callback = args[at];
     if (typeof callback === 'function') args.length = at;
-    else if (at === required && !blamesOption) args.length = required;
+    else if (blames === 'callback') checkFunction(callback, 'cb');
+    else if (blames === 'required' && at === required) args.length = required;
     const job = describe(...(args as never[]));
     checkFunction(callback, 'cb');
     run(job, callback);

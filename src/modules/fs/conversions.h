@@ -65,7 +65,7 @@ inline constexpr auto kFields<files::CopyOptions> =
     std::tuple{field("recursive", &files::CopyOptions::recursive),
                field("force", &files::CopyOptions::force),
                field("errorOnExist", &files::CopyOptions::error_on_exist),
-               field("refusesDirectories", &files::CopyOptions::refuses_directories),
+               field("isStrict", &files::CopyOptions::is_strict),
                field("dereference", &files::CopyOptions::dereference),
                field("verbatimSymlinks", &files::CopyOptions::verbatim_symlinks),
                field("preserveTimestamps", &files::CopyOptions::preserve_timestamps),

@@ -1,10 +1,10 @@
 // cp. The copy is one call into C++ (io/tree_copy.h); a filter is asked about everything first.
-import { checkBoolean, checkFunction, checkObject } from '#internal/arguments';
+import { checkBoolean, checkFunction, checkInteger, checkObject } from '#internal/arguments';
 import { invalidReturnValue, typeError } from '#internal/errors';
 import { type NativeError, wrappedSystemError } from '#internal/system_errors';
 import { nextTick } from '#internal/ticks';
 import { join } from '#path/index';
-import { type Path, pathText, toPath, toThreeBits } from './arguments';
+import { type Path, pathText, toPath } from './arguments';
 import { call, runAsync, runSync } from './call';
 import { lstat, readdir, stat } from './operations';
 
@@ -33,6 +33,12 @@ const REFUSALS: Record<string, [summary: string, code: string, errno: number]> =
   ERR_FS_EISDIR: ['Path is a directory', 'EISDIR', 21],
 };
 
+function toCopyMode(value: unknown): number {
+  const mode = value ?? 0;
+  checkInteger(mode, 'mode', 0, 7);
+  return mode;
+}
+
 class Copy {
   readonly #from: Path;
   readonly #to: Path;
@@ -50,7 +56,7 @@ class Copy {
     };
     for (const name of Object.keys(SWITCHES))
       checkBoolean(Reflect.get(given, name), `options.${name}`);
-    this.#settings = { ...given, mode: toThreeBits(given.mode), skipped: [] as string[] };
+    this.#settings = { ...given, mode: toCopyMode(given.mode), skipped: [] as string[] };
     if (given.dereference && given.verbatimSymlinks) {
       throw typeError(
         'ERR_INCOMPATIBLE_OPTION_PAIR',
@@ -87,8 +93,8 @@ class Copy {
       this.unasked.push(relative === '' ? name : `${relative}/${name}`);
   }
 
-  job(refusesDirectories: boolean) {
-    return call('copyTree', [this.#from, this.#to, { ...this.#settings, refusesDirectories }]);
+  job(isStrict: boolean) {
+    return call('copyTree', [this.#from, this.#to, { ...this.#settings, isStrict }]);
   }
 }
 
@@ -116,7 +122,11 @@ async function perform(copy: Copy): Promise<void> {
     const { code: name = '', message, path } = error;
     if (!Object.hasOwn(REFUSALS, name)) throw error;
     const [summary, code, errno] = REFUSALS[name];
-    const reason = message[0].toLowerCase() + message.slice(1);
+    const reason =
+      name === 'ERR_FS_EISDIR'
+        ? `${path} is a directory (not copied)`
+        : message[0].toLowerCase() +
+          message.slice(1).replace(/(?<=^rc and dest cannot be the same).*/s, '');
     throw wrappedSystemError(name, summary, { message: reason, path, syscall: 'cp', errno, code });
   });
 }

@@ -2,7 +2,7 @@ import { disownDescriptor, ownDescriptor } from '#binding/fs';
 import { EventEmitter } from '#events/emitter';
 import { checkBoolean, checkObject } from '#internal/arguments';
 import { cloneError, type HostDescription, kClone, kTransfer } from '#internal/cloning';
-import { abortedBy, invalidState } from '#internal/errors';
+import { abortedBy, invalidState, plainError } from '#internal/errors';
 import type { Options } from './arguments';
 import { type Call, runAsync } from './call';
 import { leaks } from './leaks';
@@ -15,11 +15,12 @@ export function isChunked(data: unknown): data is AsyncIterable<unknown> {
   return Symbol.asyncIterator in data || Symbol.iterator in data;
 }
 
-function reportLeak(): never {
-  throw invalidState(
-    'A FileHandle object was closed during garbage collection. This used to be allowed with a deprecation warning but is now considered an error. Please close FileHandle objects explicitly.',
+const leakReport = (fd: number, path: string) => (): never => {
+  throw plainError(
+    'ERR_INVALID_STATE',
+    `A FileHandle object was closed during garbage collection. This used to be allowed with a deprecation warning but is now considered an error. Please close FileHandle objects explicitly. File descriptor: ${fd} (${path})`,
   );
-}
+};
 
 const outcome = <T extends object>(fields: T): T => Object.assign(Object.create(null), fields);
 
@@ -34,11 +35,11 @@ export class FileHandle extends EventEmitter {
   #hasWebStream = false;
   #whyClosed = 'file closed';
 
-  constructor(fd: number) {
+  constructor(fd: number, path = '<unknown>') {
     super();
     this.#fd = fd;
     ownDescriptor(fd);
-    leaks.register(this, { fd, report: reportLeak }, this);
+    leaks.register(this, { fd, report: leakReport(fd, path) }, this);
     // Node lets `close` be passed around without its receiver.
     this.close = this.close.bind(this);
   }
@@ -165,13 +166,12 @@ export class FileHandle extends EventEmitter {
       );
     }
     this.#hasWebStream = true;
-    const finish = () => (autoClose ? this.close() : undefined);
-    const readInto = async (view: ArrayBufferView) => {
-      const count = this.#fd === -1 || this.#closing ? 0 : (await this.read(view)).bytesRead;
-      if (count === 0) await finish();
-      return count;
-    };
-    return require('#stream/web_sources').byteStreamOf(readInto, finish);
+    const { stream, end } = require('#stream/web_sources').byteStreamOf(
+      async (view) => (await this.read(view)).bytesRead,
+      () => (autoClose ? this.close() : undefined),
+    );
+    this.once('close', end);
+    return stream;
   }
 
   /** Waits for the operations under way. */

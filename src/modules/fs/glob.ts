@@ -29,18 +29,20 @@ class Walk {
   readonly #found = new Set<string>();
   readonly #visited = new Set<string>();
 
-  constructor(patterns: unknown, options: unknown = {}) {
+  constructor(patterns: unknown, options: unknown = {}, usualRoot = '.') {
     checkObject(options, 'options');
     this.#options = options as Options;
     const { cwd, exclude, followSymlinks } = this.#options;
-    this.#root = cwd == null ? '.' : pathText(toPath(cwd));
+    this.#root = cwd == null ? usualRoot : pathText(toPath(cwd));
     if (Array.isArray(exclude)) checkStringArray(exclude, 'options.exclude');
     else if (exclude != null && typeof exclude !== 'function')
       throw invalidArgType('options.exclude', ['string[]', 'function'], exclude);
     if (followSymlinks != null) checkBoolean(followSymlinks, 'options.followSymlinks');
     if (typeof patterns === 'object') checkStringArray(patterns, 'patterns');
     else checkString(patterns, 'patterns');
-    this.#patterns = [patterns].flat().flatMap((pattern) => parseGlob(pattern));
+    this.#patterns = [patterns]
+      .flat()
+      .flatMap((pattern) => (pattern.includes('\0') ? [] : parseGlob(pattern)));
   }
 
   *steps(): Steps {
@@ -73,7 +75,7 @@ class Walk {
         : exclude(entry.name) || (path !== entry.name && exclude(path));
     }
     if (!Array.isArray(exclude)) return false;
-    const whole = resolve(this.#locate(path));
+    const whole = resolve(this.#locate(path)) + (entry.isDirectory() ? '/' : '');
     return exclude.some((pattern) => matchesGlob(whole, resolve(this.#root, pattern)));
   }
 
@@ -108,9 +110,8 @@ class Walk {
       const next = join(path, name);
       if (this.#isExcluded(next, child)) continue;
       if (segment === '**') yield* this.#descend(next, child, rest, above);
-      else if (later[0] === '**' && child.isSymbolicLink())
-        yield* this.#descend(next, child, later, above);
-      else yield* this.#visit(next, child, later, above);
+      else if (later.length === 0 || !child.isSymbolicLink() || this.#options.followSymlinks)
+        yield* this.#visit(next, child, later, above);
     }
   }
 
@@ -157,13 +158,15 @@ async function* matchesOf(walk: Walk): AsyncGenerator<Match> {
 }
 
 export async function* globAsync(patterns: unknown, options: unknown): AsyncGenerator<Match> {
-  yield* matchesOf(new Walk(patterns, options));
+  yield* matchesOf(new Walk(patterns, options, process.cwd()));
 }
 
 export function glob(patterns: unknown, options: unknown, callback: unknown): void {
   const done = typeof options === 'function' ? options : callback;
   checkFunction(done, 'cb');
-  Array.fromAsync(matchesOf(new Walk(patterns, done === options ? undefined : options))).then(
+  Array.fromAsync(
+    matchesOf(new Walk(patterns, done === options ? undefined : options, process.cwd())),
+  ).then(
     (matches) => nextTick(done, null, matches),
     (error) => nextTick(done, error),
   );

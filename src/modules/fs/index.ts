@@ -26,11 +26,23 @@ const REGULAR = [
 type Words<Text> = Text extends `${infer Word} ${infer Rest}` ? Word | Words<Rest> : Text;
 type Regular = Words<(typeof REGULAR)[number][1]>;
 
+const BLAMES: Partial<Record<Regular, 'required' | 'given'>> = {
+  access: 'required',
+  copyFile: 'required',
+  fchmod: 'required',
+  fchown: 'required',
+  futimes: 'required',
+  open: 'required',
+  rm: 'required',
+  ftruncate: 'given',
+  truncate: 'given',
+};
+
 const regular = {} as Record<Regular | `${Regular}Sync`, AnyFunction>;
 const described: Record<Regular, Operation> = { ...operations, ...transfers };
 for (const [required, names] of REGULAR) {
   for (const name of names.split(' ') as Regular[]) {
-    regular[name] = callbackForm(name, described[name], required, name.endsWith('truncate'));
+    regular[name] = callbackForm(name, described[name], required, BLAMES[name]);
     regular[`${name}Sync`] = syncForm(`${name}Sync`, described[name]);
   }
 }
@@ -69,6 +81,7 @@ const fs = {
     run(operations.close(fd), callback);
   },
   closeSync: syncForm('closeSync', operations.close),
+  lstatSync: syncForm('lstatSync', operations.lstatIfPresent),
   exists(path: unknown, callback: unknown): void {
     checkFunction(callback, 'cb');
     const isText = typeof path === 'string' || (typeof path === 'object' && path !== null);
@@ -99,7 +112,7 @@ const fs = {
     length?: unknown,
     position?: unknown,
   ): number {
-    const byOptions = arguments.length <= 3 || (typeof offset === 'object' && offset !== null);
+    const byOptions = arguments.length <= 3 || typeof offset === 'object';
     return runSync(
       byOptions
         ? transfers.readByOptions(fd, buffer, offset)
@@ -129,17 +142,18 @@ const fs = {
   },
   lchmod: undefined,
   lchmodSync: undefined,
-  cp: (...args: unknown[]) => require('#fs/cp').cp(args[0], args[1], args[2], args[3]),
+  cp: (from: unknown, to: unknown, options: unknown, callback: unknown) =>
+    require('#fs/cp').cp(from, to, options, callback),
   cpSync: (from: unknown, to: unknown, options?: unknown) =>
     require('#fs/cp').cpSync(from, to, options),
   glob: (pattern: unknown, options?: unknown, callback?: unknown) =>
     require('#fs/glob').glob(pattern, options, callback),
   globSync: (pattern: unknown, options?: unknown) => require('#fs/glob').globSync(pattern, options),
-  opendir: callbackForm(
-    'opendir',
-    (path: unknown, options: unknown) => require('#fs/dir').opendir(path, options),
-    1,
-  ),
+  opendir(path: unknown, options: unknown, callback: unknown): void {
+    const done = typeof options === 'function' ? options : callback;
+    checkFunction(done, 'callback');
+    run(require('#fs/dir').opendir(path, options), done);
+  },
   opendirSync: (path: unknown, options?: unknown) =>
     runSync(require('#fs/dir').opendir(path, options)),
   openAsBlob: (path: unknown, options?: unknown) =>
@@ -175,7 +189,7 @@ for (const [form, names] of [
   [fs.read, ['bytesRead', 'buffer']],
   [fs.readv, ['bytesRead', 'buffers']],
   [fs.write, ['bytesWritten', 'buffer']],
-  [fs.writev, ['bytesWritten', 'buffers']],
+  [fs.writev, ['bytesWritten', 'buffer']],
 ] as const) {
   Object.defineProperty(form, kResultNames, { value: names });
 }

@@ -1,6 +1,7 @@
 // The operations on names and attributes, each described once (see call.ts).
 import { disownDescriptor } from '#binding/fs';
 import {
+  checkAbortSignal,
   checkBoolean,
   checkInt32,
   checkInteger,
@@ -32,14 +33,11 @@ import { latestStatFs, latestStats } from './stats';
 
 type File = Path | number;
 
-function statusOf(file: File, follow: boolean, options?: Options | null) {
-  const mayBeMissing = options?.throwIfNoEntry === false;
-  return call(
-    'status',
-    [file, follow, mayBeMissing],
-    (found) => found && latestStats(options?.bigint),
-    options?.signal,
-  );
+function statusOf(file: File, follow: boolean, options?: Options | null, mayBeMissing = false) {
+  const signal = options?.signal;
+  checkAbortSignal(signal, 'options.signal');
+  const finish = (found: true | undefined) => found && latestStats(options?.bigint);
+  return call('status', [file, follow, mayBeMissing], finish, signal);
 }
 
 function changeOwner(file: File, uid: unknown, gid: unknown, follow: boolean) {
@@ -78,8 +76,12 @@ export function close(fd: unknown) {
   return call('close', [number]);
 }
 
-export const stat = (path: unknown, options?: Options) => statusOf(toPath(path), true, options);
+export const stat = (path: unknown, options?: Options) =>
+  statusOf(toPath(path), true, options, options?.throwIfNoEntry === false);
 export const lstat = (path: unknown, options?: Options) => statusOf(toPath(path), false, options);
+/** Only the Sync form of lstat has `throwIfNoEntry`. */
+export const lstatIfPresent = (path: unknown, options?: Options) =>
+  statusOf(toPath(path), false, options, options?.throwIfNoEntry === false);
 export const fstat = (fd: unknown, options?: Options) => statusOf(toFd(fd), true, options);
 export const statfs = (path: unknown, options?: Options) =>
   call('fileSystemStatus', [toPath(path)], () => latestStatFs(options?.bigint));
@@ -130,7 +132,7 @@ export function readlink(path: unknown, options: unknown) {
 /** Unlike the native one, it lets `..` cancel a name before any link is followed. */
 export function realpath(path: unknown, options: unknown) {
   const finish = encoded(options);
-  const given = toPath(typeof path === 'object' ? path : `${path}`);
+  const given = toPath(typeof path === 'object' && path !== null ? path : `${path}`);
   return call('traceRealPath', [resolve(pathText(given))], finish);
 }
 
@@ -150,6 +152,8 @@ export function mkdir(path: unknown, options: unknown) {
   return call('makeDirectory', [place, bits, recursive], (first) => first?.toString());
 }
 
+let hasWarnedOfTemplate = false;
+
 export function mkdtemp(prefix: unknown, options: unknown) {
   const finish = encoded(options);
   const start = toPath(prefix, 'prefix');
@@ -161,7 +165,6 @@ export function mkdtemp(prefix: unknown, options: unknown) {
   }
   return call('makeTemporaryDirectory', [start], finish);
 }
-let hasWarnedOfTemplate = false;
 
 /** Describes the removal of a folder as it is named now, whatever the working directory later. */
 export function removalOf(folder: Name): () => Call<void> {

@@ -37,7 +37,7 @@ const regular = Object.fromEntries(
 ) as Record<(typeof REGULAR)[number], AnyFunction>;
 
 async function open(path: unknown, flags?: unknown, mode?: unknown): Promise<FileHandle> {
-  return new FileHandle(await runAsync(() => operations.open(path, flags, mode)));
+  return new FileHandle(await runAsync(() => operations.open(path, flags, mode)), `${path}`);
 }
 
 async function writeAny(

@@ -139,7 +139,7 @@ Object.setPrototypeOf(BigIntStats.prototype, shared);
 const millis = (at: number) => numbers[at] * 1e3 + numbers[at + 1] / 1e6;
 
 export function latestStats(bigint: unknown): Stats {
-  if (bigint) return new BigIntStats() as Stats;
+  if (bigint === true) return new BigIntStats() as Stats;
   const n = numbers;
   return new Stats(
     n[0],

@@ -1,6 +1,6 @@
 // What ReadStream and WriteStream share: getting a descriptor, and giving it up. They reach the
 // system through an `fs` object, which a script may supply or patch.
-import { checkBoolean, checkFunction, checkInteger } from '#internal/arguments';
+import { checkFunction, checkInteger } from '#internal/arguments';
 import { invalidArgType, methodNotImplemented } from '#internal/errors';
 import type { Done, Lifecycle, StreamOptions } from '#stream/state';
 import { type Options, type Path, toFd, toOptions, toPath } from './arguments';
@@ -20,6 +20,8 @@ export interface FileStream extends Lifecycle {
   start: number | undefined;
   pos: number | undefined;
   open?: AnyFunction;
+  autoClose: boolean;
+  close(callback?: unknown): void;
 }
 
 function callsOf(handle: FileHandle): Calls {
@@ -54,12 +56,12 @@ export function setUp(
   path: unknown,
   given: unknown,
   usualFlags: string,
+  checkCalls: (calls: Calls) => void,
 ): Options & StreamOptions {
   const options: Options = {};
   const source = toOptions(given);
   for (const name in source) options[name] = source[name];
   const { fd, flags = usualFlags, mode = 0o666, autoClose = true, start } = options;
-  const flush = options.flush ?? false;
   let calls = (options.fs || fs) as Calls;
   if (fd == null) {
     checkFunction(calls.open, 'options.fs.open');
@@ -68,17 +70,16 @@ export function setUp(
     if (options.fs) throw methodNotImplemented('FileHandle with fs');
     stream.fd = toFd(fd.fd);
     calls = callsOf(fd);
-    fd.on('close', () => stream.destroy());
+    fd.on('close', () => stream.close());
   } else if (typeof fd === 'number') {
     stream.fd = toFd(fd);
   } else {
     throw invalidArgType('options.fd', ['number', 'FileHandle'], fd);
   }
+  checkCalls(calls);
   if (autoClose) checkFunction(calls.close, 'options.fs.close');
-  checkBoolean(flush, 'options.flush');
-  if (flush) checkFunction(calls.fsync, 'options.fs.fsync');
   if (start !== undefined) checkInteger(start, 'start', 0);
-  stream[IO] = { calls, isBusy: false, afterwards: undefined, flush };
+  stream[IO] = { calls, isBusy: false, afterwards: undefined, flush: false };
   stream.start = stream.pos = start;
   return Object.assign(options, { autoDestroy: autoClose as boolean });
 }
@@ -98,7 +99,8 @@ function closeDescriptor(
 ): void {
   const { fd } = stream;
   const { calls, flush } = stream[IO];
-  if (fd === null) return void callback(cause);
+  // Standard input stays open, so that its number cannot go to another file.
+  if (fd === null || fd === 0) return void callback(cause);
   const close = (failure?: Error | null) =>
     calls.close(fd, (error?: Error) => callback(error || failure || cause));
   if (flush) calls.fsync(fd, close);

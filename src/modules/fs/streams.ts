@@ -1,10 +1,11 @@
 // ReadStream and WriteStream. Not classes: graceful-fs applies them to objects of its own.
 import { allocateUnshared } from '#buffer/allocate';
 import type { Buffer } from '#buffer/index';
-import { checkFunction, checkInteger } from '#internal/arguments';
+import { checkBoolean, checkFunction, checkInteger } from '#internal/arguments';
 import { invalidThis, outOfRange, plainError } from '#internal/errors';
 import type { NativeError } from '#internal/system_errors';
 import { nextTick } from '#internal/ticks';
+import { streamDestroyed } from '#stream/errors';
 import { finished } from '#stream/finished';
 import { failStream } from '#stream/lifecycle';
 import { Readable } from '#stream/readable';
@@ -17,17 +18,13 @@ interface Opener<Stream> {
   prototype: Stream;
 }
 
-interface Closable {
-  autoClose: boolean;
-  close(callback?: unknown): void;
-}
-
-export type ReadStream = Readable & FileStream & Closable & { end: number; bytesRead: number };
+export type ReadStream = Readable & FileStream & { end: number; bytesRead: number };
 
 export const ReadStream = function ReadStream(this: ReadStream, path: unknown, given?: unknown) {
   if (!(this instanceof ReadStream)) return Reflect.construct(ReadStream, [path, given]);
-  const options = setUp(this, path, given, 'r');
-  checkFunction(this[IO].calls.read, 'options.fs.read');
+  const options = setUp(this, path, given, 'r', ({ read }) =>
+    checkFunction(read, 'options.fs.read'),
+  );
   const { end = Infinity } = options;
   if (end !== Infinity) checkInteger(end, 'end', 0);
   this.end = end as number;
@@ -79,16 +76,19 @@ defineMembers(ReadStream.prototype, {
 });
 
 export type WriteStream = Writable &
-  FileStream &
-  Closable & { bytesWritten: number; destroySoon: AnyFunction };
+  FileStream & { bytesWritten: number; destroySoon: AnyFunction };
 
 export const WriteStream = function WriteStream(this: WriteStream, path: unknown, given?: unknown) {
   if (!(this instanceof WriteStream)) return Reflect.construct(WriteStream, [path, given]);
-  const options = setUp(this, path, given, 'w');
-  const { write, writev } = this[IO].calls;
-  if (write || !writev) checkFunction(write, 'options.fs.write');
-  if (writev) checkFunction(writev, 'options.fs.writev');
-  else this._writev = undefined;
+  const options = setUp(this, path, given, 'w', ({ write, writev }) => {
+    if (write || !writev) checkFunction(write, 'options.fs.write');
+    if (writev) checkFunction(writev, 'options.fs.writev');
+    else this._writev = undefined;
+  });
+  const flush = options.flush ?? false;
+  checkBoolean(flush, 'options.flush');
+  if (flush) checkFunction(this[IO].calls.fsync, 'options.fs.fsync');
+  this[IO].flush = flush;
   this.bytesWritten = 0;
   options.decodeStrings = true;
   Writable.call(this, options);
@@ -123,11 +123,7 @@ function writeChunks(
     const rest = without(chunks, written);
     const tries = written > 0 ? 0 : fruitless + 1;
     stream.bytesWritten += written;
-    if (stream.destroyed)
-      error ||= plainError(
-        'ERR_STREAM_DESTROYED',
-        'Cannot call write after a stream was destroyed',
-      );
+    if (stream.destroyed) error ||= streamDestroyed('write');
     if (tries > MOST_FRUITLESS_TRIES) error ||= plainError('ERR_SYSTEM_ERROR', 'write failed');
     if (!error && rest.length > 0) {
       return writeChunks(
@@ -170,7 +166,8 @@ defineMembers(WriteStream.prototype, {
   close(callback?: unknown): void {
     if (callback && this.closed) return void nextTick(callback as AnyFunction);
     if (callback) this.on('close', callback as AnyFunction);
-    if (!this.autoClose) this.on('finish', this.destroy);
+    if (this.writableFinished) this.destroy();
+    else if (!this.autoClose) this.on('finish', this.destroy);
     this.end();
   },
   destroySoon: Writable.prototype.end,

@@ -119,9 +119,7 @@ export function write(
     ]);
   }
   const range: Range =
-    typeof third === 'object' && third !== null
-      ? third
-      : { offset: third, length: fourth, position: fifth };
+    typeof third === 'object' ? (third ?? {}) : { offset: third, length: fourth, position: fifth };
   const offset = range.offset ?? 0;
   checkInteger(offset, 'offset', 0);
   if (offset > data.byteLength) throw outOfRange('offset', `<= ${data.byteLength}`, offset);

@@ -256,9 +256,7 @@ export class Utf8Stream extends EventEmitter {
     const report = (error?: NativeError | null) => {
       // Pipes and terminals have nothing to synchronise.
       for (const callback of flushes)
-        callback(
-          error?.code === 'EBADF' || error?.code === 'EINVAL' ? undefined : (error ?? undefined),
-        );
+        callback(error?.code === 'EBADF' || error?.code === 'EINVAL' ? undefined : error);
     };
     if (flushes.length > 0 && !this.#settings.fsync) this.#fs.fsync(this.#fd, report);
     else report();

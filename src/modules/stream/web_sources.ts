@@ -1,21 +1,42 @@
+import { kIsReadable } from './kinds';
 import { ReadableStream, type Source } from './web_core';
 
-/** A byte stream filled by `readInto`, which gives 0 at the end. */
+/**
+ * A byte stream filled by `readInto`, which gives 0 at the end. `release` is called at that end, or
+ * when the stream is cancelled. `end` closes the stream early.
+ */
 export function byteStreamOf(
   readInto: (view: Uint8Array) => Promise<number>,
-  cancel?: () => Promise<void> | undefined,
-  chunkSize = 16384,
-): Source<Uint8Array> {
-  return new ReadableStream({
+  release: () => Promise<void> | undefined,
+): { stream: Source<Uint8Array>; end(): void } {
+  let isReading = false;
+  let isOver = false;
+  let close: () => void;
+  const stream = new ReadableStream({
     type: 'bytes',
-    autoAllocateChunkSize: chunkSize,
+    autoAllocateChunkSize: 16384,
+    start(controller) {
+      close = () => {
+        if (!Reflect.get(stream, kIsReadable)) return;
+        controller.close();
+        controller.byobRequest?.respond(0);
+      };
+    },
     async pull(controller) {
       const view = controller.byobRequest?.view;
       if (!view) return;
+      isReading = true;
       const count = await readInto(new Uint8Array(view.buffer, view.byteOffset, view.byteLength));
-      if (count === 0) controller.close();
-      controller.byobRequest?.respond(count);
+      if (count === 0) await release();
+      else controller.byobRequest?.respond(count);
+      isReading = false;
+      if (count === 0 || isOver) close();
     },
-    cancel,
+    cancel: release,
   });
+  const end = () => {
+    isOver = true;
+    if (!isReading) close();
+  };
+  return { stream, end };
 }

@@ -1,0 +1,93 @@
+'use strict';
+const assert = require('node:assert/strict');
+const { once } = require('node:events');
+const fs = require('node:fs');
+const { join } = require('node:path');
+const { test, scratch, runSelf } = require('../../support/harness.cjs');
+
+test('a missing callback is blamed before the other arguments', () => {
+  for (const name of ['stat', 'rename', 'writeFile', 'mkdir', 'fsync', 'symlink'])
+    assert.throws(() => fs[name](), /"cb" argument/);
+  assert.throws(() => fs.opendir(__dirname), /"callback" argument/);
+  assert.throws(() => fs.open(), /"path" argument/);
+});
+
+test('stat checks its signal, and only lstatSync forgives a missing file', async () => {
+  const missing = join(scratch(), 'missing');
+  assert.throws(() => fs.stat(__filename, { signal: 1 }, () => {}), /"options.signal"/);
+  assert.equal(fs.lstatSync(missing, { throwIfNoEntry: false }), undefined);
+  await assert.rejects(fs.promises.lstat(missing, { throwIfNoEntry: false }), { code: 'ENOENT' });
+  assert.equal(typeof fs.statSync(__filename, { bigint: 1 }).size, 'number');
+});
+
+test('a null offset stands for the options, so the whole buffer is moved', () => {
+  const fd = fs.openSync(join(scratch(), 'file'), 'w+');
+  assert.equal(fs.writeSync(fd, Buffer.from('abcd'), null, 2, 0), 4);
+  assert.equal(fs.readSync(fd, Buffer.alloc(4), null, 2, 0), 0);
+  fs.closeSync(fd);
+});
+
+test('rm does not empty the target of a link that is named with a final slash', async () => {
+  const folder = scratch({ 'target/kept': '', file: '' });
+  fs.symlinkSync('target', join(folder, 'link'));
+  await fs.promises.rm(`${folder}/link/`, { recursive: true });
+  assert.deepEqual(fs.readdirSync(join(folder, 'target')), ['kept']);
+  fs.rmSync(join(folder, 'file/below'), { recursive: true, force: true });
+});
+
+test('mkdir and cp name what is in their way', async () => {
+  const folder = scratch({ file: '' });
+  const [file, link] = [join(folder, 'file'), join(folder, 'link')];
+  fs.symlinkSync('nowhere', link);
+  assert.throws(() => fs.mkdirSync(link, { recursive: true }), { code: 'ENOENT' });
+  assert.throws(() => fs.mkdirSync(file, { recursive: true }), { code: 'EEXIST' });
+  await assert.rejects(fs.promises.cp(file, join(file, 'below')), { code: 'ENOTDIR' });
+  await assert.rejects(fs.promises.cp(file, file), /\(src and dest cannot be the same\)/);
+  await assert.rejects(fs.promises.cp(folder, scratch()), /is a directory \(not copied\)/);
+  assert.throws(() => fs.cpSync(file, link, { mode: 1.5 }), { code: 'ERR_OUT_OF_RANGE' });
+});
+
+test('cpSync can be repeated for a tree that links to a folder', () => {
+  const folder = scratch({ 'from/file': '', 'elsewhere/file': '' });
+  fs.symlinkSync('../elsewhere', join(folder, 'from/link'));
+  for (let round = 0; round < 2; round++)
+    fs.cpSync(join(folder, 'from'), join(folder, 'to'), { recursive: true });
+  assert.equal(fs.readlinkSync(join(folder, 'to/link')), join(folder, 'elsewhere'));
+});
+
+test('a wildcard does not lead through a link, and an excluded tree goes with its root', () => {
+  const cwd = scratch({ 'a/b/file': '', 'a/c': '' });
+  fs.symlinkSync('b', join(cwd, 'a/link'));
+  assert.deepEqual(fs.globSync('a/*/file', { cwd }), ['a/b/file']);
+  assert.deepEqual(fs.globSync('**', { cwd, exclude: ['a/b/**'] }).sort(), [
+    '.',
+    'a',
+    'a/c',
+    'a/link',
+  ]);
+});
+
+test('closing a handle lets its write stream finish', async () => {
+  const file = join(scratch(), 'file');
+  const handle = await fs.promises.open(file, 'w');
+  const stream = handle.createWriteStream();
+  stream.write('one');
+  stream.write('two');
+  await Promise.all([handle.close(), once(stream, 'finish')]);
+  assert.equal(fs.readFileSync(file, 'utf8'), 'onetwo');
+});
+
+test('closing a handle closes its web stream', async () => {
+  const handle = await fs.promises.open(__filename);
+  const reader = handle.readableWebStream().getReader();
+  await handle.close();
+  await reader.closed;
+  assert.equal((await reader.read()).done, true);
+});
+
+test('destroying standard input leaves its descriptor open', () => {
+  const input = fs.openSync(__filename);
+  const script = 'process.stdin.destroy().on("close", () => console.log(fs.fstatSync(0).isFile()))';
+  assert.equal(runSelf(['-e', script], { stdio: [input, 'pipe', 'pipe'] }).stdout, 'true\n');
+  fs.closeSync(input);
+});
