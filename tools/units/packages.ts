@@ -27,6 +27,8 @@ const INSPECT_EDITS = {
   // It takes every symbol on a built-in prototype for a well-known one, but a script may add others.
   'ownKeys:o}=Reflect':
     '}=Reflect,o=(of)=>Reflect.ownKeys(of).filter((key)=>typeof key=="string"||key.description?.startsWith("Symbol."))',
+  // It takes every global for one of the language's, whose `toString` says nothing. A Buffer's does.
+  'new Mt(f(yt(ve),': "new Mt(f(require('#util/inspect_host').LANGUAGE_GLOBALS,",
   // This fallback is not needed, and throws if a script has frozen `String.prototype`.
   'e.StringPrototypeReplaceAll=e.StringPrototypeReplaceAll||e._stringPrototypeReplaceAll,': '',
 };

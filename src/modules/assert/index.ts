@@ -9,7 +9,7 @@ import {
 } from '#internal/errors';
 import type { Manner } from '#util/deep_equal';
 import { format } from '#util/format';
-import { isNativeError, isPromise, isRegExp } from '#util/types';
+import { isError, isPromise, isRegExp } from '#util/types';
 import { AssertionError, type Failure } from './assertion_error';
 import { expectNothingThrown, expectThrown, NOTHING_THROWN, type Site } from './thrown';
 
@@ -22,7 +22,6 @@ interface Options {
 /** An assertion's `this`: an `Assert`, or anything at all. */
 type Self = { [kOptions]?: Options } | undefined;
 
-const isError = (value: unknown): value is Error => isNativeError(value) || value instanceof Error;
 const siteOf = (self: Self, stackStartFn: AnyFunction, operator = stackStartFn.name): Site => ({
   operator,
   stackStartFn,
@@ -159,7 +158,10 @@ const ok = truthiness('ok');
 const assertions = {
   ok,
   fail(this: Self, ...message: unknown[]): never {
-    raise(siteOf(this, assertions.fail), message, () => 'Failed');
+    const [first] = message;
+    const isText =
+      first == null || typeof first === 'string' || typeof first === 'function' || isError(first);
+    raise(siteOf(this, assertions.fail), isText ? message : [String(first)], () => 'Failed');
   },
   equal: comparison('equal', looselyEqual, '=='),
   notEqual: comparison('notEqual', (a, b) => !looselyEqual(a, b), '!='),

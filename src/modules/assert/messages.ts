@@ -2,6 +2,7 @@
 import { type Edit, editsBetween } from '#util/diff';
 import { wantsColor } from '#util/format';
 import { inspect } from '#util/inspect';
+import { isError } from '#util/types';
 import type { Failure } from './assertion_error';
 
 const HEADINGS: Record<string, string> = {
@@ -15,7 +16,6 @@ const CONTEXT_LINES = 5;
 const SHORT_PAIR = 12;
 
 const hasIdentity = (value: unknown) => Object(value) === value;
-const isError = (value: unknown): value is Error => value instanceof Error;
 
 function show(value: unknown): string {
   return inspect(value, {

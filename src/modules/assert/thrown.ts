@@ -1,6 +1,6 @@
 // Whether a thrown value is what `throws` and its relatives expect.
 import { inspectValue, invalidArgType, invalidArgValue, typeError } from '#internal/errors';
-import { isNativeError, isRegExp } from '#util/types';
+import { isError, isRegExp } from '#util/types';
 import { AssertionError, type Failure } from './assertion_error';
 
 type Bag = Record<string, unknown>;
@@ -11,7 +11,6 @@ export interface Site extends Failure {
   operator: string;
 }
 
-const isError = (value: unknown): value is Error => isNativeError(value) || value instanceof Error;
 const isErrorClass = (value: object) =>
   value === Error || Object.prototype.isPrototypeOf.call(Error, value);
 const matchesPattern = (actual: unknown, pattern: unknown) =>

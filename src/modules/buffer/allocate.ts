@@ -1,6 +1,7 @@
 // Where a Buffer's memory comes from. Small ones are cut from a shared slab, since an ArrayBuffer
 // of their own would cost ten times as much.
 import * as binding from '#binding/buffer';
+import { flag } from '#internal/options';
 import { markAsUntransferable } from '#internal/untransferable';
 import { UTF8 } from './encodings';
 import { RawBuffer } from './raw';
@@ -18,18 +19,21 @@ let slabBytes = new Uint8Array(slab);
 let used = 0;
 let capacity = 0;
 
+const allocateMemory = (size: number): ArrayBuffer =>
+  flag('--zero-fill-buffers') ? new ArrayBuffer(size) : binding.allocateUninitialized(size);
+
 export function allocateUnshared(size: number): Buffer {
-  return new RawBuffer(size <= ON_HEAP_LIMIT ? size : binding.allocateUninitialized(size));
+  return new RawBuffer(size <= ON_HEAP_LIMIT ? size : allocateMemory(size));
 }
 
 export function allocateAligned(size: number, alignment: number): Buffer {
-  const memory = binding.allocateUninitialized(size + alignment - 1);
+  const memory = allocateMemory(size + alignment - 1);
   return new RawBuffer(memory, binding.distanceToAlignment(memory, alignment), size);
 }
 
 function renewSlab(): void {
   capacity = settings.owner.poolSize >>> 0;
-  slab = binding.allocateUninitialized(capacity);
+  slab = allocateMemory(capacity);
   slabBytes = new Uint8Array(slab);
   used = 0;
   binding.adoptSlab(slab);

@@ -259,13 +259,6 @@ bool is_any_array_buffer(js::Value value) {
   return value->IsArrayBuffer() || value->IsSharedArrayBuffer();
 }
 
-// Own keys other than indices, of which a Buffer may have millions.
-v8::MaybeLocal<v8::Array> named_keys(Realm& realm, v8::Local<v8::Object> object, bool hidden_too) {
-  return object->GetPropertyNames(realm.context(), v8::KeyCollectionMode::kOwnOnly,
-                                  hidden_too ? v8::ALL_PROPERTIES : v8::ONLY_ENUMERABLE,
-                                  v8::IndexFilter::kSkipIndices);
-}
-
 constexpr js::Member kMembers[] = {
     js::function<&allocate_uninitialized>("allocateUninitialized"),
     js::function<&adopt_slab>("adoptSlab"),
@@ -285,7 +278,6 @@ constexpr js::Member kMembers[] = {
     js::function<&latin1_to_base64>("latin1ToBase64"),
     js::function<&base64_to_latin1>("base64ToLatin1"),
     js::function<&is_any_array_buffer>("isAnyArrayBuffer"),
-    js::function<&named_keys>("namedKeys"),
     js::constant("maxStringLength", v8::String::kMaxLength),
 };
 

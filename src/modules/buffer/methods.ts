@@ -1,5 +1,6 @@
 // The methods of a Buffer, apart from those for numbers. Each works on any Uint8Array.
 import * as binding from '#binding/buffer';
+import { namedKeys } from '#binding/introspection';
 import { checkInteger, checkView } from '#internal/arguments';
 import {
   inspectValue,
@@ -142,7 +143,7 @@ function inspect(this: Uint8Array, _depth?: number, options?: { showHidden?: boo
   const more = this.length - shown;
   let text = readText(this, 0, shown, HEX).replace(/..(?!$)/g, '$& ');
   if (more > 0) text += ` ... ${more} more byte${more > 1 ? 's' : ''}`;
-  const keys = options ? (binding.namedKeys(this, !!options.showHidden) as PropertyKey[]) : [];
+  const keys = options ? (namedKeys(this, !options.showHidden) as PropertyKey[]) : [];
   if (keys.length > 0) {
     const extras = Object.fromEntries(keys.map((key) => [key, Reflect.get(this, key)]));
     const listed = inspectValue(extras, { ...options, breakLength: Infinity, compact: true });
@@ -262,6 +263,8 @@ for (const name of ['ascii', 'base64', 'base64url', 'latin1', 'hex', 'ucs2', 'ut
   const clampsLength = name.startsWith('base64') || name === 'hex' || name === 'ucs2';
   Object.assign(methods, {
     [`${name}Slice`](this: Uint8Array, start = 0, end = this.byteLength): string {
+      if (!ArrayBuffer.isView(this))
+        throw typeError('ERR_INVALID_ARG_TYPE', 'argument must be a buffer');
       const first = Math.trunc(start) || 0;
       const last = Math.trunc(end) || 0;
       if (first < 0 || last < 0 || (last > first && last > this.byteLength))

@@ -1,5 +1,5 @@
 // The state of one console: where its text goes, and how values become text.
-import { isTerminal } from '#binding/console';
+import { descriptorKind } from '#binding/tty';
 import { isStreamInUse, writeDescriptor } from '#process/output';
 import { formatPlain, loadInspector, printsPrimitivesPlainly, wantsColor } from '#util/format';
 
@@ -12,7 +12,7 @@ export interface OutputStream {
 }
 export type Channel = 1 | 2;
 
-const TERMINALS = [false, isTerminal(1), isTerminal(2)];
+const TERMINALS = [false, descriptorKind(1) === 'TTY', descriptorKind(2) === 'TTY'];
 const ignore = () => {};
 const isStackOverflow = (error: unknown) =>
   error instanceof RangeError && error.message === 'Maximum call stack size exceeded';

@@ -22,7 +22,13 @@ class InterfaceMembers extends Editor {
   }
 }
 Object.assign(InterfaceMembers.prototype.question, {
-  [Symbol.for('nodejs.util.promisify.custom')]: promiseAnswer,
+  [Symbol.for('nodejs.util.promisify.custom')]: function question(
+    this: Editor,
+    query: string,
+    options?: QuestionOptions,
+  ) {
+    return promiseAnswer.call(this, query, options);
+  },
 });
 
 const Interface = callableClass(function Interface(

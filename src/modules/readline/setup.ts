@@ -10,6 +10,7 @@ import {
 } from '#internal/arguments';
 import { invalidArgValue } from '#internal/errors';
 import { nextTick } from '#internal/ticks';
+import { listenerLinks } from '#stream/links';
 import { StringDecoder } from '#string_decoder/index';
 import { type Editor, kMemory, Memory } from './editor';
 import { ESCAPE_CODE_TIMEOUT, emitKeypressEvents } from './keypress';
@@ -78,11 +79,7 @@ export function setUp(editor: Editor, args: unknown[]): void {
   EventEmitter.call(editor);
   applyOptions(editor, options);
   const { input, signal } = options;
-  const link = (emitter: EventEmitter, name: string, listener: AnyFunction) => {
-    emitter.on(name, listener);
-    removers.push(() => emitter.removeListener(name, listener));
-  };
-  const removers: Array<() => void> = [];
+  const { link, unlink } = listenerLinks();
 
   link(input, 'error', (error) => editor.emit('error', error));
   if (editor.terminal) {
@@ -98,10 +95,9 @@ export function setUp(editor: Editor, args: unknown[]): void {
     if (rest) editor.emit('line', rest);
     editor.close();
   });
+  editor.once('close', unlink);
   if (signal?.aborted) nextTick(() => editor.close());
-  else if (signal) removers.push(addAbortListener(signal, () => editor.close())[Symbol.dispose]);
-  editor.once('close', () => {
-    for (const remove of removers) remove();
-  });
+  else if (signal)
+    editor.once('close', addAbortListener(signal, () => editor.close())[Symbol.dispose]);
   input.resume();
 }

@@ -2,7 +2,7 @@ import { addAbortListener } from '#events/abort_listener';
 import type { AbortSignalLike } from '#internal/arguments';
 import { abortedBy, invalidArgType } from '#internal/errors';
 import { finished } from './finished';
-import { isNodeStream, isWebStream } from './kinds';
+import { isNodeStream, isWebStream, kFail } from './kinds';
 
 export function addAbortSignal<T>(signal: AbortSignalLike, stream: T): T {
   if (typeof signal !== 'object' || signal === null || !('aborted' in signal)) {
@@ -13,7 +13,7 @@ export function addAbortSignal<T>(signal: AbortSignalLike, stream: T): T {
   }
   const onAbort = () => {
     if (isNodeStream(stream)) stream.destroy(abortedBy(signal));
-    else require('#stream/web_adapters').abort(stream as never, abortedBy(signal));
+    else Object(stream)[kFail](abortedBy(signal));
   };
   if (signal.aborted) onAbort();
   else finished(stream, addAbortListener(signal, onAbort)[Symbol.dispose]);

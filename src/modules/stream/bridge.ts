@@ -4,7 +4,7 @@ import { Duplex } from './duplex';
 import { finished } from './finished';
 import type { AnyStream } from './kinds';
 import { destroyStream } from './lifecycle';
-import type { Done } from './state';
+import type { Done, StreamOptions } from './state';
 
 export interface Bridge {
   duplex: Duplex;
@@ -48,12 +48,14 @@ export function bridge(
   input: AnyStream | undefined,
   output: AnyStream | undefined,
   last?: AnyStream,
+  modes: StreamOptions = {},
 ): Bridge {
   const duplex = new Duplex({
     writableObjectMode: Boolean(input?.writableObjectMode),
     readableObjectMode: Boolean(output?.readableObjectMode),
     writable: input !== undefined,
     readable: output !== undefined,
+    ...modes,
   });
   if (input) forwardWrites(duplex, input, last);
   if (output) forwardReads(duplex, output);

@@ -1,16 +1,24 @@
 import { invalidArgValue, missingArgs } from '#internal/errors';
 import { bridge } from './bridge';
 import { Duplex } from './duplex';
-import { duplexFrom } from './duplex_from';
 import {
   type AnyStream,
   isNodeStream,
   isReadable,
+  isWebReadable,
   isWebStream,
-  isWebTransform,
+  isWebWritable,
   isWritable,
 } from './kinds';
 import { runPipeline } from './pipeline';
+import { Readable } from './readable';
+import { Writable } from './writable';
+
+/** A web stream passes its chunks on as they are. */
+function carrying(web: unknown): unknown {
+  const Class = isWebReadable(web) ? Readable : isWebWritable(web) ? Writable : Duplex;
+  return Class.fromWeb(web, { objectMode: true });
+}
 
 export function compose(...given: unknown[]): Duplex {
   if (given.length === 0) throw missingArgs('streams');
@@ -20,10 +28,8 @@ export function compose(...given: unknown[]): Duplex {
     const name = `streams[${index}]`;
     const isOuter = index === 0 || index === lastIndex;
     let stream = stage;
-    if (isWebTransform(stage)) stream = Duplex.fromWeb(stage, { objectMode: true });
-    else if (isWebStream(stage) || (isOuter && typeof stage === 'function')) {
-      stream = duplexFrom(stage, name);
-    }
+    if (isWebStream(stage)) stream = carrying(stage);
+    else if (isOuter && typeof stage === 'function') stream = Duplex.from(stage);
     if (!isNodeStream(stream)) return stream;
     if (index < lastIndex && !isReadable(stream))
       throw invalidArgValue(name, stage, 'must be readable');
@@ -36,6 +42,10 @@ export function compose(...given: unknown[]): Duplex {
     isWritable(head) ? head : undefined,
     isReadable(tail) ? tail : undefined,
     tail,
+    {
+      writableObjectMode: !isWebStream(given[0]) && head.writableObjectMode,
+      readableObjectMode: !isWebStream(given[lastIndex]) && tail.readableObjectMode,
+    },
   );
   return duplex;
 }

@@ -1,5 +1,5 @@
 import { Buffer } from '#buffer/index';
-import { viewAsBuffer } from './state';
+import { asBuffer } from '#buffer/raw';
 
 type Source = AsyncIterable<unknown>;
 
@@ -12,7 +12,7 @@ async function bytesOfPart(part: unknown): Promise<Uint8Array> {
 async function bytes(source: Source): Promise<Uint8Array> {
   const parts: Uint8Array[] = [];
   for await (const part of source) {
-    parts.push(ArrayBuffer.isView(part) ? viewAsBuffer(part) : await bytesOfPart(part));
+    parts.push(ArrayBuffer.isView(part) ? asBuffer(part) : await bytesOfPart(part));
   }
   const whole = new Uint8Array(parts.reduce((size, part) => size + part.length, 0));
   let offset = 0;
@@ -25,7 +25,7 @@ async function bytes(source: Source): Promise<Uint8Array> {
 
 const arrayBuffer = async (source: Source): Promise<ArrayBufferLike> =>
   (await bytes(source)).buffer;
-const buffer = async (source: Source): Promise<Uint8Array> => viewAsBuffer(await bytes(source));
+const buffer = async (source: Source): Promise<Uint8Array> => asBuffer(await bytes(source));
 const blob = async (source: Source): Promise<unknown> =>
   new (require('#blob/index').Blob)([await bytes(source)]);
 

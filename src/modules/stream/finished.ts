@@ -1,6 +1,5 @@
 // `finished`: one call when a stream has ended, failed or closed too early.
 import { addAbortListener } from '#events/abort_listener';
-import type { EventEmitter } from '#events/emitter';
 import {
   type AbortSignalLike,
   checkAbortSignal,
@@ -22,13 +21,13 @@ import {
   isNodeStream,
   isNodeWritable,
   isReadable,
-  isWebReadable,
-  isWebWritable,
   isWritable,
+  kWhenClosed,
   readErrorOf,
   willEmitClose,
   writeErrorOf,
 } from './kinds';
+import { listenerLinks } from './links';
 import { ignore } from './state';
 
 export interface FinishedOptions {
@@ -65,33 +64,23 @@ function watch(stream: AnyStream, options: FinishedOptions, settle: Settle): () 
     hasEnded = true;
     afterSide(writes, stream.writable, hasFinished);
   };
-  const settleWithFailure = (): boolean => {
+  const failure = (): unknown => {
     const error = writeErrorOf(stream) || readErrorOf(stream);
-    if (!error || error === true) return false;
-    settle(error);
-    return true;
+    return !error || error === true ? undefined : error;
   };
-  const onClose = () => {
-    if (settleWithFailure()) return;
+  const outcomeOfClose = (): unknown => {
     const cutRead =
       reads && !hasEnded && isNodeReadable(stream, true) && !hasReadableFinished(stream, true);
     const cutWrite = writes && !hasFinished && !hasWritableFinished(stream, true);
-    settle(cutRead || cutWrite ? prematureClose() : undefined);
+    return failure() ?? (cutRead || cutWrite ? prematureClose() : undefined);
   };
-  const onAlreadyDone = () => settleWithFailure() || settle();
+  const onClose = () => settle(outcomeOfClose());
 
-  const links: Array<[EventEmitter, string, AnyFunction]> = [];
-  const link = (emitter: EventEmitter, name: string, listener: AnyFunction) => {
-    links.push([emitter, name, listener]);
-    emitter.on(name, listener);
-  };
-  const unlink = () => {
-    for (const [emitter, name, listener] of links) emitter.removeListener(name, listener);
-  };
+  const { link, unlink } = listenerLinks();
   if (isClosed(stream)) {
     // Its 'error' may still be on the way.
     if (options.error !== false) link(stream, 'error', ignore);
-    nextTick(onClose);
+    nextTick(settle, outcomeOfClose());
     return unlink;
   }
   if (isClientRequest(stream)) {
@@ -112,7 +101,7 @@ function watch(stream: AnyStream, options: FinishedOptions, settle: Settle): () 
   link(stream, 'close', onClose);
 
   if (writing?.errorEmitted || reading?.errorEmitted) {
-    if (!awaitsClose) nextTick(onAlreadyDone);
+    if (!awaitsClose) nextTick(settle, failure());
   } else {
     const hasNothingToWrite = () =>
       (!awaitsClose || isReadable(stream)) &&
@@ -122,7 +111,7 @@ function watch(stream: AnyStream, options: FinishedOptions, settle: Settle): () 
       (!awaitsClose || isWritable(stream)) && (hasEnded || isReadable(stream) === false);
     const isAbortedResponse = reading && stream.req && stream.aborted;
     if ((!reads && hasNothingToWrite()) || (!writes && hasNothingToRead()) || isAbortedResponse) {
-      nextTick(onAlreadyDone);
+      nextTick(settle, failure());
     }
   }
   return unlink;
@@ -157,9 +146,9 @@ export function finished(stream: unknown, ...rest: unknown[]): () => void {
   };
   if (isNodeStream(stream)) {
     unwatch = watch(stream, options, settle);
-  } else if (isWebReadable(stream) || isWebWritable(stream)) {
+  } else if (kWhenClosed in Object(stream)) {
     const onClosed = (error?: unknown) => nextTick(settle, error);
-    require('#stream/web_adapters').onClosed(stream as never, onClosed);
+    Object(stream)[kWhenClosed].promise.then(onClosed, onClosed);
   } else {
     throw invalidArgType('stream', ['ReadableStream', 'WritableStream', 'Stream'], stream);
   }

@@ -1,3 +1,4 @@
+import { asBuffer, isUint8Array } from '#buffer/raw';
 import { defineLazy } from '#internal/lazy';
 import { Duplex } from './duplex';
 import { finished } from './finished';
@@ -5,7 +6,7 @@ import { isDestroyed, isDisturbed, isErrored, isReadable, isWritable } from './k
 import { Stream } from './legacy';
 import { destroyStream } from './lifecycle';
 import { Readable } from './readable';
-import { getDefaultHighWaterMark, setDefaultHighWaterMark, viewAsBuffer } from './state';
+import { getDefaultHighWaterMark, setDefaultHighWaterMark } from './state';
 import { PassThrough, Transform } from './transform';
 import { Writable } from './writable';
 
@@ -33,8 +34,8 @@ const stream = Object.assign(Stream, {
   getDefaultHighWaterMark,
   Stream,
   _isArrayBufferView: ArrayBuffer.isView,
-  _isUint8Array: (value: unknown): boolean => require('#util/types').isUint8Array(value),
-  _uint8ArrayToBuffer: viewAsBuffer,
+  _isUint8Array: isUint8Array,
+  _uint8ArrayToBuffer: asBuffer,
 });
 defineLazy(stream, 'pipeline', () =>
   withPromiseForm(require('#stream/pipeline').pipeline, 'pipeline'),

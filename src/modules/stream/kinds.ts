@@ -19,12 +19,23 @@ export interface AnyStream extends Duplex {
   setHeader?: AnyFunction;
   abort?: AnyFunction;
   close?: AnyFunction;
+  [kIsReadable]?: boolean;
+  [kIsWritable]?: boolean;
+  [kIsErrored]?: boolean;
+  [kIsDisturbed]?: boolean;
 }
 
 type Loose = Record<PropertyKey, unknown> | null | undefined;
 const has = (value: unknown, method: PropertyKey): boolean =>
   typeof (value as Loose)?.[method] === 'function';
-const web = () => require('#stream/web_adapters');
+
+// How a web stream answers, here and in the readable-stream package.
+export const kIsReadable = Symbol.for('nodejs.stream.readable');
+export const kIsWritable = Symbol.for('nodejs.stream.writable');
+export const kIsErrored = Symbol.for('nodejs.stream.errored');
+export const kIsDisturbed = Symbol.for('nodejs.stream.disturbed');
+export const kWhenClosed = Symbol.for('nodejs.webstream.isClosedPromise');
+export const kFail = Symbol.for('nodejs.webstream.controllerErrorFunction');
 
 /** Streams that have no `destroyed` of their own, and that we have closed. */
 export const closedByUs = new WeakSet<object>();
@@ -120,17 +131,15 @@ export const writeErrorOf = (stream: AnyStream): unknown =>
   stream.writableErrored || stream._writableState?.errored;
 
 export function isReadable(value: unknown): boolean | null {
-  if (isWebReadable(value)) return web().isReadable(value as never);
   const stream = value as AnyStream;
-  if (typeof stream?.readable !== 'boolean') return null;
+  if (typeof stream?.readable !== 'boolean') return stream?.[kIsReadable] ?? null;
   if (isDestroyed(stream)) return false;
   return isNodeReadable(stream) && stream.readable && !hasReadableFinished(stream);
 }
 
 export function isWritable(value: unknown): boolean | null {
-  if (isWebWritable(value)) return web().isWritable(value as never);
   const stream = value as AnyStream;
-  if (typeof stream?.writable !== 'boolean') return null;
+  if (typeof stream?.writable !== 'boolean') return stream?.[kIsWritable] ?? null;
   if (isDestroyed(stream)) return false;
   return isNodeWritable(stream) && stream.writable && !hasWritableEnded(stream);
 }
@@ -140,16 +149,15 @@ export const isSpent = (stream: AnyStream): boolean =>
   Boolean(isDestroyed(stream)) || !(isReadable(stream) || isWritable(stream));
 
 export function isDisturbed(value: unknown): boolean {
-  if (isWebReadable(value)) return web().isDisturbed(value as never);
   const stream = value as AnyStream | undefined;
-  return Boolean(stream?.readableDidRead || stream?.readableAborted);
+  return Boolean(stream?.[kIsDisturbed] ?? (stream?.readableDidRead || stream?.readableAborted));
 }
 
 export function isErrored(value: unknown): boolean {
-  if (isWebReadable(value) || isWebWritable(value)) return web().isErrored(value as never);
   const stream = value as AnyStream | undefined;
   return Boolean(
-    stream?.readableErrored ??
+    stream?.[kIsErrored] ??
+      stream?.readableErrored ??
       stream?.writableErrored ??
       stream?._readableState?.errorEmitted ??
       stream?._writableState?.errorEmitted,

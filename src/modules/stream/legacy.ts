@@ -1,6 +1,7 @@
 // `Stream`: the base of every stream, with the `pipe` of those that only emit 'data'.
 import { type EmitterOptions, EventEmitter } from '#events/emitter';
 import type { AnyStream } from './kinds';
+import { listenerLinks } from './links';
 import { inherit, type StreamClass } from './state';
 
 export interface Stream extends EventEmitter {
@@ -11,17 +12,6 @@ export const Stream = function Stream(this: Stream, options?: EmitterOptions) {
   EventEmitter.call(this, options);
 } as StreamClass<Stream>;
 inherit(Stream, EventEmitter);
-
-/** Also for emitters from before `prependListener`. */
-export function listenFirst(emitter: EventEmitter, name: string, listener: AnyFunction): void {
-  if (typeof emitter.prependListener === 'function') {
-    emitter.prependListener(name, listener);
-    return;
-  }
-  const others = emitter._events?.[name];
-  if (others) emitter._events[name] = [listener, others].flat();
-  else emitter.on(name, listener);
-}
 
 Stream.prototype.pipe = function pipe<T>(
   this: Stream,
@@ -36,15 +26,7 @@ Stream.prototype.pipe = function pipe<T>(
     isOver = true;
     finish();
   };
-  const links: Array<[EventEmitter, string, AnyFunction]> = [];
-  const link = (emitter: EventEmitter, name: string, listener: AnyFunction) => {
-    links.push([emitter, name, listener]);
-    if (name === 'error') listenFirst(emitter, name, listener);
-    else emitter.on(name, listener);
-  };
-  const unlink = () => {
-    for (const [emitter, name, listener] of links) emitter.removeListener(name, listener);
-  };
+  const { link, unlink } = listenerLinks();
   function onError(this: EventEmitter, error: unknown) {
     unlink();
     if (this.listenerCount?.('error') === 0) this.emit('error', error);
@@ -66,8 +48,8 @@ Stream.prototype.pipe = function pipe<T>(
       atMostOnce(() => target.destroy?.()),
     );
   }
-  link(source, 'error', onError);
-  link(target, 'error', onError);
+  link(source, 'error', onError, true);
+  link(target, 'error', onError, true);
   link(source, 'end', unlink);
   link(source, 'close', unlink);
   link(target, 'close', unlink);

@@ -2,8 +2,8 @@
 import type { EventEmitter } from '#events/emitter';
 import { nextTick } from '#internal/ticks';
 import type { AnyStream } from './kinds';
-import { listenFirst } from './legacy';
 import { failStream } from './lifecycle';
+import { listenFirst } from './links';
 import type { Readable } from './readable';
 import { END_EMITTED, FLOWING, MULTI_AWAIT_DRAIN, type ReadableState } from './readable_state';
 
@@ -89,7 +89,6 @@ export function pipe<T>(this: Readable, destination: T, options?: { end?: boolea
     this.removeListener('end', onEnd);
     this.removeListener('data', onData);
     // The other targets must not wait for a 'drain' that nobody listens for.
-
     if (listensForDrain && state.awaitDrainWriters) onDrain();
   };
 

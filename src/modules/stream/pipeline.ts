@@ -224,14 +224,14 @@ class Run {
 
   #pipe(source: AnyStream, target: AnyStream, ends: boolean, isLast: boolean): void {
     const sourceDone = this.#task();
-    const targetDone = this.#task();
+    // A target that is left open has nothing to wait for, once the source has ended or failed.
+    const targetDone = ends ? this.#task() : (error: unknown) => this.#fail(error);
     let hasEnded = false;
     target.on('close', () => hasEnded || this.#fail(prematureClose()));
     source.pipe(target, { end: false });
     const endTarget = () => {
       hasEnded = true;
       if (ends) target.end();
-      else targetDone();
     };
     if (hasReadableFinished(source)) nextTick(endTarget);
     else source.once('end', endTarget);

@@ -13,6 +13,7 @@ import {
   decoderFor,
   EMITTED_READABLE,
   END_EMITTED,
+  END_UNANNOUNCED,
   FLOWING,
   HALTED,
   NEED_READABLE,
@@ -109,13 +110,6 @@ function reconsiderMode(stream: Readable): void {
   else if ((state.flags & READABLE_LISTENING) === 0) state.flowing = null;
 }
 
-function afterRemoval(stream: Readable, name: EventName | undefined): void {
-  if (name === 'readable' || name === undefined) nextTick(reconsiderMode, stream);
-  if ((name === 'data' || name === undefined) && stream.listenerCount('data') === 0) {
-    stream._readableState.flags &= ~DATA_LISTENING;
-  }
-}
-
 function on<T extends Readable>(this: T, name: EventName, listener: AnyFunction): T {
   base.on.call(this, name, listener);
   if (name === 'data') {
@@ -128,15 +122,17 @@ function on<T extends Readable>(this: T, name: EventName, listener: AnyFunction)
     if (state.flags & (END_EMITTED | READABLE_LISTENING)) return this;
     state.flags |= READABLE_LISTENING | NEED_READABLE | HALTED;
     state.flags &= ~(FLOWING | EMITTED_READABLE);
-    if (state.length > 0) announceReadable(this, state);
-    else if ((state.flags & READING) === 0) nextTick(readNothing, this);
+    if (state.length > 0 || state.flags & END_UNANNOUNCED) announceReadable(this, state);
+    if (state.length === 0 && (state.flags & READING) === 0) nextTick(readNothing, this);
   }
   return this;
 }
 
 function removeListener<T extends Readable>(this: T, name: EventName, listener: AnyFunction): T {
   base.removeListener.call(this, name, listener);
-  if (name !== undefined) afterRemoval(this, name);
+  if (name === 'readable') nextTick(reconsiderMode, this);
+  else if (name === 'data' && this.listenerCount('data') === 0)
+    this._readableState.flags &= ~DATA_LISTENING;
   return this;
 }
 
@@ -156,7 +152,7 @@ defineMembers<Readable>(Readable.prototype, {
 
   removeAllListeners(...args) {
     base.removeAllListeners.apply(this, args);
-    afterRemoval(this, args[0]);
+    if (args[0] === 'readable' || args[0] === undefined) nextTick(reconsiderMode, this);
     return this;
   },
 

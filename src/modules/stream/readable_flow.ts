@@ -1,6 +1,6 @@
 // How chunks get from `push` to a reader, and when `_read` is asked for more.
 import { Buffer } from '#buffer/index';
-import { RawBuffer } from '#buffer/raw';
+import { asBuffer, RawBuffer } from '#buffer/raw';
 import { EventEmitter, kCapture } from '#events/emitter';
 import { outOfRange, plainError } from '#internal/errors';
 import { nextTick } from '#internal/ticks';
@@ -12,12 +12,14 @@ import {
   DATA_LISTENING,
   EMITTED_READABLE,
   END_EMITTED,
+  END_UNANNOUNCED,
   ENDED,
   enqueue,
   FLOWING,
   MULTI_AWAIT_DRAIN,
   NEED_READABLE,
   nextChunkLength,
+  READABLE_LISTENING,
   READING,
   READING_MORE,
   type ReadableState,
@@ -33,7 +35,6 @@ import {
   invalidChunk,
   OBJECT_MODE,
   SYNC,
-  viewAsBuffer,
 } from './state';
 
 const LARGEST_READ = 2 ** 30;
@@ -72,7 +73,8 @@ function endInput(stream: Readable, state: ReadableState): false {
   if (rest) enqueue(state, rest, false);
   state.flags |= ENDED;
   if (state.flags & SYNC) {
-    announceReadable(stream, state);
+    if (state.flags & (READABLE_LISTENING | FLOWING)) announceReadable(stream, state);
+    else state.flags |= END_UNANNOUNCED;
   } else {
     state.flags = (state.flags & ~NEED_READABLE) | EMITTED_READABLE;
     emitReadable(stream);
@@ -98,7 +100,7 @@ export function push(this: Readable, pushed: unknown, encoding?: string | null):
       if (!isDecoded) chunk = Buffer.from(chunk, from as 'utf8');
     } else if (!(chunk instanceof RawBuffer) && chunk !== undefined) {
       if (!ArrayBuffer.isView(chunk)) return refuse(this, invalidChunk(chunk));
-      chunk = viewAsBuffer(chunk);
+      chunk = asBuffer(chunk);
     }
     if (chunk === undefined || (chunk as Uint8Array).length === 0) return skipChunk(this, state);
   }
@@ -134,7 +136,7 @@ export function unshift(this: Readable, returned: unknown, encoding?: string | n
       }
     } else if (!(chunk instanceof RawBuffer) && chunk !== undefined) {
       if (!ArrayBuffer.isView(chunk)) return refuse(this, invalidChunk(chunk));
-      chunk = viewAsBuffer(chunk);
+      chunk = asBuffer(chunk);
     }
     if (!(chunk as Uint8Array | undefined)?.length) return wantsMore(state);
   }
@@ -224,7 +226,7 @@ export function flow(stream: Readable): void {
 
 /** Emits 'readable' on the next tick, unless one is already on its way. */
 export function announceReadable(stream: Readable, state: ReadableState): void {
-  state.flags &= ~NEED_READABLE;
+  state.flags &= ~(NEED_READABLE | END_UNANNOUNCED);
   if (state.flags & EMITTED_READABLE) return;
   state.flags |= EMITTED_READABLE;
   nextTick(emitReadable, stream);

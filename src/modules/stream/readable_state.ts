@@ -31,6 +31,8 @@ export const HALTED = 1 << 21;
 export const PAUSED = 1 << 22;
 export const MULTI_AWAIT_DRAIN = 1 << 23;
 export const DATA_LISTENING = 1 << 24;
+/** The input ended while nobody listened, so the first listener is owed a 'readable'. */
+export const END_UNANNOUNCED = 1 << 25;
 
 type Decoder = InstanceType<Units['#string_decoder/index']['StringDecoder']>;
 
@@ -134,7 +136,7 @@ export class ReadableState {
   }
 
   revive(): void {
-    this.flags &= ~READING;
+    this.flags &= ~(READING | END_UNANNOUNCED);
     setFlag(this, ENDED | END_EMITTED, this.flags & DISABLED);
   }
 }

@@ -1,6 +1,5 @@
 // What the readable and the writable side of a stream keep alike.
 import { Buffer } from '#buffer/index';
-import { RawBuffer } from '#buffer/raw';
 import type { EmitterOptions, EventEmitter } from '#events/emitter';
 import { type AbortSignalLike, checkInteger } from '#internal/arguments';
 import { invalidArgType, invalidArgValue, unknownEncoding } from '#internal/errors';
@@ -180,10 +179,6 @@ export function applyOptions(
     if (!Buffer.isEncoding(defaultEncoding)) throw unknownEncoding(defaultEncoding);
     state.defaultEncoding = defaultEncoding;
   }
-}
-
-export function viewAsBuffer(view: ArrayBufferView): Uint8Array {
-  return new RawBuffer(view.buffer as ArrayBuffer, view.byteOffset, view.byteLength);
 }
 
 export const invalidChunk = (chunk: unknown): Error =>

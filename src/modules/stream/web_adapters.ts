@@ -4,9 +4,10 @@ import { isEncoding } from '#buffer/encodings';
 import { Buffer } from '#buffer/index';
 import { checkBoolean, checkObject, checkOneOf } from '#internal/arguments';
 import { warnOnce } from '#internal/deprecate';
-import { AbortError, invalidArgType, invalidArgValue, plainError } from '#internal/errors';
+import { AbortError, invalidArgType, invalidArgValue } from '#internal/errors';
 import { nextTick } from '#internal/ticks';
 import { Duplex } from './duplex';
+import { prematureClose } from './errors';
 import { finished } from './finished';
 import * as kinds from './kinds';
 import { destroyStream } from './lifecycle';
@@ -14,8 +15,6 @@ import { Readable } from './readable';
 import { type Done, ignore, type StreamOptions } from './state';
 import { ReadableStream, type Sink, type Source, WritableStream } from './web_core';
 import { Writable } from './writable';
-
-export { abort, isDisturbed, isErrored, isReadable, isWritable, onClosed } from './web_core';
 
 type AnyStream = kinds.AnyStream;
 type Failure = (Error & { code?: string }) | undefined;
@@ -63,6 +62,8 @@ export function readableToWeb(
         controller.close();
         Reflect.get(controller, 'byobRequest')?.respond(0);
       };
+      if (source.readableAborted)
+        return controller.error(source.errored ?? asAbort(prematureClose()));
       if (!kinds.isReadable(source))
         return source.errored ? controller.error(source.errored) : close();
       source.pause();
@@ -200,7 +201,8 @@ function readingSide(source: Source): Side {
   };
 }
 
-function writingSide(sink: Sink): Side {
+/** `closes`: whether destroying the stream without an error is an orderly end. */
+function writingSide(sink: Sink, closes: boolean): Side {
   const writer = sink.getWriter();
   let isOver = false;
   return {
@@ -223,13 +225,12 @@ function writingSide(sink: Sink): Side {
           isOver = true;
         })
         .then(
-          () =>
-            kinds.hasWritableEnded(stream) ||
-            destroyStream(stream, plainError('ERR_STREAM_PREMATURE_CLOSE', 'Premature close')),
+          () => kinds.hasWritableEnded(stream) || destroyStream(stream, prematureClose()),
           (error) => destroyStream(stream, error),
         );
     },
-    stop: (error) => (isOver ? undefined : error == null ? writer.close() : writer.abort(error)),
+    stop: (error) =>
+      isOver ? undefined : closes && error == null ? writer.close() : writer.abort(error),
   };
 }
 
@@ -258,7 +259,7 @@ function standIn<Stream>(
   const destroy = (error: Error | null, callback: Done) => {
     const stopping = sides.map((side) => side.stop(error)).filter(Boolean);
     if (stopping.length === 0) callback(error);
-    else relay(Promise.all(stopping), (failure) => callback(failure ?? error));
+    else relay(Promise.allSettled(stopping), () => callback(error));
   };
   const stream = new Class(Object.assign({ destroy }, options, ...sides.map((side) => side.hooks)));
   for (const side of sides) side.watch(stream as AnyStream);
@@ -273,7 +274,7 @@ export function readableFromWeb(source: unknown, options: StreamOptions = {}): R
 
 export function writableFromWeb(sink: unknown, options: StreamOptions = {}): Writable {
   if (!kinds.isWebWritable(sink)) throw invalidArgType('writableStream', 'WritableStream', sink);
-  return standIn(Writable, checkedOptions(options), [writingSide(sink as Sink)]);
+  return standIn(Writable, checkedOptions(options), [writingSide(sink as Sink, true)]);
 }
 
 export function duplexFromWeb(
@@ -287,7 +288,7 @@ export function duplexFromWeb(
   if (!kinds.isWebWritable(writable))
     throw invalidArgType('pair.writable', 'WritableStream', writable);
   return standIn(Duplex, checkedOptions(options), [
-    writingSide(writable as Sink),
+    writingSide(writable as Sink, false),
     readingSide(readable as Source),
   ]);
 }

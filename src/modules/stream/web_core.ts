@@ -4,6 +4,7 @@ import * as polyfill from 'web-streams-polyfill';
 import { kClone, kTransfer } from '#internal/cloning';
 import { queueMicrotask } from '#internal/ticks';
 import { INSPECT, type InspectOptions, inspectAs } from '#internal/web_interface';
+import { kFail, kIsDisturbed, kIsErrored, kIsReadable, kIsWritable, kWhenClosed } from './kinds';
 
 export type Source<Chunk = unknown> = polyfill.ReadableStream<Chunk>;
 export type Sink = polyfill.WritableStream<unknown>;
@@ -21,38 +22,66 @@ interface Insides {
   _readIntoRequests?: { length: number };
 }
 
-const inside = (stream: object) => stream as Insides;
+const closings = new WeakMap<object, { promise: Promise<void> }>();
 
-export const isReadable = (stream: object): boolean => inside(stream)._state === 'readable';
-export const isWritable = (stream: object): boolean => inside(stream)._state === 'writable';
-export const isErrored = (stream: object): boolean => inside(stream)._state === 'errored';
-export const isDisturbed = (stream: object): boolean => inside(stream)._disturbed === true;
-
-/** Errors the stream, whoever holds its lock. */
-export function abort(stream: object, reason: unknown): void {
-  const side = inside(Reflect.get(stream, 'writable') ?? stream);
-  (side._readableStreamController ?? side._writableStreamController)?.error(reason);
+/** Settles at the stream's end, and needs no lock on it. */
+function closingOf(stream: Insides): { promise: Promise<void> } {
+  const { promise, resolve, reject } = Promise.withResolvers<void>();
+  let state = stream._state;
+  const adopt = (next: typeof state) => {
+    state = next;
+    if (state === 'closed') resolve();
+    // The error may be stored just after the state.
+    else if (state === 'errored') queueMicrotask(() => reject(stream._storedError));
+  };
+  Object.defineProperty(stream, '_state', { get: () => state, set: adopt });
+  adopt(state);
+  promise.catch(() => {});
+  return { promise };
 }
 
-const watchers = new WeakMap<object, Array<() => void>>();
+const sharedAnswers: ThisType<Insides> = {
+  get [kIsErrored]() {
+    return this._state === 'errored';
+  },
+  get [kWhenClosed]() {
+    return closings.getOrInsertComputed(this, () => closingOf(this));
+  },
+  [kFail](reason: unknown) {
+    (this._readableStreamController ?? this._writableStreamController)?.error(reason);
+  },
+};
 
-/** Tells of the stream's end, with its error if it has one, without locking it. */
-export function onClosed(stream: object, callback: (error?: unknown) => void): void {
-  let state = inside(stream)._state;
-  const isOver = () => state === 'closed' || state === 'errored';
-  const report = () => callback(isErrored(stream) ? inside(stream)._storedError : undefined);
-  if (isOver()) return void queueMicrotask(report);
-  if (watchers.get(stream)?.push(report)) return;
-  const waiting = [report];
-  watchers.set(stream, waiting);
-  Object.defineProperty(stream, '_state', {
-    get: () => state,
-    set(next) {
-      state = next;
-      if (isOver()) for (const watcher of waiting.splice(0)) queueMicrotask(watcher);
-    },
-  });
+function defineHidden(target: object, members: ThisType<Insides>): void {
+  for (const key of Reflect.ownKeys(members)) {
+    Object.defineProperty(target, key, {
+      ...Object.getOwnPropertyDescriptor(members, key),
+      enumerable: false,
+    });
+  }
 }
+
+defineHidden(polyfill.ReadableStream.prototype, sharedAnswers);
+defineHidden(polyfill.WritableStream.prototype, sharedAnswers);
+defineHidden(polyfill.ReadableStream.prototype, {
+  get [kIsReadable]() {
+    return this._state === 'readable';
+  },
+  get [kIsDisturbed]() {
+    return this._disturbed;
+  },
+});
+defineHidden(polyfill.WritableStream.prototype, {
+  get [kIsWritable]() {
+    return this._state === 'writable';
+  },
+});
+
+// The Standard wants an object. Node takes any iterable.
+const fromObject = polyfill.ReadableStream.from;
+polyfill.ReadableStream.from = function from(iterable: unknown) {
+  return fromObject(iterable == null ? iterable : Object(iterable));
+};
 
 type Loose = Insides & Record<string, unknown>;
 const nothing = () => ({});
@@ -74,7 +103,10 @@ const SHOWN: Record<keyof typeof polyfill, (object: Loose) => object> = {
     readIntoRequests: it._readIntoRequests?.length,
     close: it.closed,
   }),
-  ReadableStreamBYOBRequest: (it) => ({ view: it.view }),
+  ReadableStreamBYOBRequest: (it) => ({
+    view: it.view,
+    controller: it._associatedReadableByteStreamController,
+  }),
   ReadableStreamDefaultController: nothing,
   ReadableByteStreamController: nothing,
   WritableStream: (it) => ({ locked: it.locked, state: it._state }),

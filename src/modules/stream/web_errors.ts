@@ -6,7 +6,7 @@ const CODES: Array<[message: RegExp, code: string]> = [
   [/can only be used on/, 'ERR_INVALID_THIS'],
   [/^Illegal constructor/, 'ERR_ILLEGAL_CONSTRUCTOR'],
   [/is not iterable/, 'ERR_ARG_NOT_ITERABLE'],
-  [/^Parameter \d+ is required/, 'ERR_INVALID_ARG_TYPE'],
+  [/^Parameter \d+ is required|^(?:read|writ)able is required/, 'ERR_INVALID_ARG_TYPE'],
   [/is required/, 'ERR_MISSING_OPTION'],
   [/^options\.min must be less/, 'ERR_OUT_OF_RANGE'],
   [
@@ -28,7 +28,16 @@ const WORDING: Array<[message: RegExp, nodes: string]> = [
   [/^The stream is not in a state that permits/, 'Controller is already closed'],
   [/using a released reader/, 'The reader is not attached to a stream'],
   [/using a released writer/, 'Writer is not bound to a WritableStream'],
-  [/closing or closed and cannot be written|already-closing/, 'WritableStream is closed'],
+  [/closing or closed and cannot be written|not in the writable state/, 'WritableStream is closed'],
+  [/already-closing/, 'Failure to close WritableStream'],
+  [/not in the readable state/, 'ReadableStream is already closed'],
+  [/^Reader was released/, 'Reader released'],
+  [/^Writer was released/, 'Writer has been released'],
+  [/^TransformStream terminated/, 'TransformStream has been terminated'],
+  [/^Readable side is not in a state/, 'Unable to enqueue'],
+  [/^the destination writable stream closed/, 'Destination WritableStream is closed'],
+  [/^chunk.* non-zero/, 'chunk ArrayBuffer is zero-length or detached'],
+  [/^Insufficient bytes/, 'Partial read'],
   [/^view.* (?:non-zero|detached)/, 'View or Viewed ArrayBuffer is zero-length or detached'],
 ];
 

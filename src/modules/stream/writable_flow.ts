@@ -1,6 +1,6 @@
 // How writes reach `_write` one at a time, and how a writable side finishes.
 import { Buffer } from '#buffer/index';
-import { RawBuffer } from '#buffer/raw';
+import { asBuffer, RawBuffer } from '#buffer/raw';
 import { unknownEncoding } from '#internal/errors';
 import { nextTick } from '#internal/ticks';
 import type { Duplex } from './duplex';
@@ -24,7 +24,6 @@ import {
   invalidChunk,
   OBJECT_MODE,
   SYNC,
-  viewAsBuffer,
 } from './state';
 import type { Writable } from './writable';
 import {
@@ -70,12 +69,14 @@ export function submit(
     if (typeof chunk !== 'string') {
       if (!(chunk instanceof RawBuffer)) {
         if (!ArrayBuffer.isView(chunk)) throw invalidChunk(chunk);
-        chunk = viewAsBuffer(chunk);
+        chunk = asBuffer(chunk);
       }
       encoding = 'buffer';
     } else if (state.flags & DECODE_STRINGS) {
       chunk = Buffer.from(chunk, encoding as 'utf8');
       encoding = 'buffer';
+    } else if (encoding === 'buffer') {
+      throw unknownEncoding(encoding);
     }
   }
   if (state.flags & (ENDING | DESTROYED)) return refuseWrite(stream, state, callback);

@@ -27,14 +27,17 @@ Unfinished unfinished_utf8(ByteView bytes) {
   return {};
 }
 
-Unfinished unfinished_suffix(ByteView bytes, Encoding encoding) {
+// `carried` of the bytes were held back before.
+Unfinished unfinished_suffix(ByteView bytes, size_t carried, Encoding encoding) {
   switch (encoding) {
     case Encoding::kUtf8:
       return unfinished_utf8(bytes);
     case Encoding::kUtf16: {
       const size_t odd = bytes.size() % 2;
       const bool has_lead = bytes.size() >= 2 && (bytes[bytes.size() - odd - 1] & 0xfc) == 0xd8;
-      return has_lead ? Unfinished{odd + 2, 4} : Unfinished{odd, odd * 2};
+      // As on Node, a lead surrogate before half a unit waits only if it was waiting already.
+      const bool waits = odd == 0 || (carried >= 2 && bytes.size() == 3);
+      return has_lead && waits ? Unfinished{odd + 2, 4} : Unfinished{odd, odd * 2};
     }
     case Encoding::kBase64:
     case Encoding::kBase64Url:
@@ -52,7 +55,7 @@ v8::MaybeLocal<v8::String> decode(Realm& realm, ByteSpan state, ByteView chunk, 
     joined.append(as_text(ByteView(carry.bytes)).substr(0, carry.count)).append(as_text(chunk));
     chunk = as_bytes(joined);
   }
-  const Unfinished rest = unfinished_suffix(chunk, encoding);
+  const Unfinished rest = unfinished_suffix(chunk, carry.count, encoding);
   std::ranges::copy(chunk.last(rest.count), carry.bytes.begin());
   carry.count = rest.count;
   carry.missing = rest.whole - rest.count;

@@ -25,6 +25,7 @@ export class TextEncoder {
   }
 
   encode(input: unknown = ''): Uint8Array<ArrayBuffer> {
+    if (!(#encoding in this)) throw invalidThis('TextEncoder');
     const text = `${input}`;
     // A short array lives on V8's heap, where a copy is cheaper than writing from C++.
     if (text.length <= 64) return new Uint8Array(fromString(text, UTF8));
@@ -35,6 +36,7 @@ export class TextEncoder {
   }
 
   encodeInto(text: unknown, into: unknown): { read: number; written: number } {
+    if (!(#encoding in this)) throw invalidThis('TextEncoder');
     checkString(text, 'src');
     if (!isUint8Array(into)) throw invalidArgType('dest', 'Uint8Array', into);
     const [read, written] = binding.encodeInto(text, into);

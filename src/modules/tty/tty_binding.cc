@@ -5,7 +5,10 @@
 namespace spindle {
 namespace {
 
-Result<void> write_all(int fd, std::string_view data) { return write_fully(fd, data); }
+Result<void> write_all(int fd, std::string_view data) {
+  return write_fully(fd, data).transform_error(
+      [](const Error& error) { return Error::file(error.number(), "write"); });
+}
 
 constexpr js::Member kMembers[] = {
     js::function<&io::descriptor_kind>("descriptorKind"),

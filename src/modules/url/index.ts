@@ -24,6 +24,11 @@ function parse(url: unknown, parseQuery?: boolean, slashesDenoteHost?: boolean):
   return toUrl(url, parseQuery, slashesDenoteHost);
 }
 
+function resolve(from: unknown, to: unknown): string {
+  warnOfParse(resolve);
+  return toUrl(from, false, true).resolve(toUrl(to, false, true));
+}
+
 function formatStandard(url: URL, options: unknown): string {
   if (options) checkObject(options, 'options');
   const { auth, fragment, search, unicode } = (options || {}) as Record<string, unknown>;
@@ -53,8 +58,7 @@ function format(url: unknown, options?: unknown): string {
 export default {
   Url,
   parse,
-  resolve: (from: unknown, to: unknown): string =>
-    toUrl(from, false, true).resolve(toUrl(to, false, true)),
+  resolve,
   resolveObject: (from: unknown, to: unknown): unknown =>
     from ? toUrl(from, false, true).resolveObject(to) : to,
   format,

@@ -48,6 +48,7 @@ export const isSlashed = (protocol: unknown): boolean =>
 
 const percent = (character: string) =>
   `%${character.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`;
+const textOf = (part: unknown) => (part ? `${part}` : '');
 const isBlank = (code: number) => code <= 32 || code === 0xa0 || code === 0xfeff;
 
 function trimmed(text: string): string {
@@ -149,7 +150,8 @@ const methods: Partial<Url> & ThisType<Url> = {
   },
 
   format() {
-    const { hostname, query } = this;
+    const { query } = this;
+    const hostname = textOf(this.hostname);
     const auth = this.auth ? `${querystring.escape(this.auth).replaceAll('%3A', ':')}@` : '';
     let host = this.host ? auth + this.host : '';
     if (!host && hostname) {
@@ -157,9 +159,9 @@ const methods: Partial<Url> & ThisType<Url> = {
         hostname.includes(':') && !/^\[.*\]$/.test(hostname) ? `[${hostname}]` : hostname;
       host = auth + name + (this.port ? `:${this.port}` : '');
     }
-    const protocol =
-      this.protocol && !this.protocol.endsWith(':') ? `${this.protocol}:` : this.protocol || '';
-    let pathname = (this.pathname || '').replace(/[#?]/g, percent);
+    const scheme = textOf(this.protocol);
+    const protocol = scheme && !scheme.endsWith(':') ? `${scheme}:` : scheme;
+    let pathname = textOf(this.pathname).replace(/[#?]/g, percent);
     if (this.slashes || (host && isSlashed(protocol))) {
       if (pathname && !pathname.startsWith('/')) pathname = `/${pathname}`;
       host = `//${host}`;
@@ -168,10 +170,10 @@ const methods: Partial<Url> & ThisType<Url> = {
     }
     const fromObject =
       typeof query === 'object' && query !== null ? querystring.stringify(query) : '';
-    const search = (this.search || (fromObject && `?${fromObject}`)).replaceAll('#', '%23');
+    const search = (textOf(this.search) || (fromObject && `?${fromObject}`)).replaceAll('#', '%23');
     const marked = (mark: string, text: string) =>
       text && !text.startsWith(mark) ? mark + text : text;
-    return protocol + host + pathname + marked('?', search) + marked('#', this.hash || '');
+    return protocol + host + pathname + marked('?', search) + marked('#', textOf(this.hash));
   },
 
   resolve(relative) {

@@ -9,7 +9,6 @@ type Entry = [unknown, unknown];
 
 const { toString: tagOf, propertyIsEnumerable: isEnumerable } = Object.prototype;
 const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null;
-const isError = (value: unknown) => types.isNativeError(value) || value instanceof Error;
 const isUrl = (value: object) => tagOf.call(value) === '[object URL]';
 
 const BOXES: Array<[(value: unknown) => boolean, () => unknown]> = [
@@ -29,7 +28,7 @@ const KINDS: Array<(value: object) => boolean> = [
   types.isSet,
   types.isMap,
   types.isAnyArrayBuffer,
-  isError,
+  types.isError,
   types.isBoxedPrimitive,
   isUrl,
   types.isKeyObject,
@@ -124,7 +123,7 @@ class Comparison {
       case types.isSet:
       case types.isMap:
         return this.#sameMembers(a as Set<unknown>, b as Set<unknown>, kind === types.isMap);
-      case isError:
+      case types.isError:
         return this.#sameError(a as Bag, b as Bag);
       case types.isBoxedPrimitive:
         return BOXES.some(([test, unbox]) => test(a) && test(b) && sameBy(unbox));

@@ -45,8 +45,7 @@ export function format(...values: unknown[]): string {
 export function wantsColor(
   stream: { isTTY?: boolean; getColorDepth?(): number } | undefined,
 ): boolean {
-  const forced = process.env.FORCE_COLOR;
-  if (forced !== undefined) return ['', 'true', '1', '2', '3'].includes(forced);
+  if (process.env.FORCE_COLOR !== undefined) return require('#tty/colors').getColorDepth() > 2;
   return (
     Boolean(stream?.isTTY) &&
     (typeof stream?.getColorDepth !== 'function' || stream.getColorDepth() > 2)

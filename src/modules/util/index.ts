@@ -9,7 +9,7 @@ import {
 } from '#internal/arguments';
 import { deprecate as makeDeprecated } from '#internal/deprecate';
 import { invalidArgType, notProvided } from '#internal/errors';
-import { defineLazy } from '#internal/lazy';
+import { defineLazy, defineLazyExports } from '#internal/lazy';
 import { debuglog } from './debuglog';
 import { format, loadInspector } from './format';
 import { callbackify, promisify } from './promisify';
@@ -125,7 +125,7 @@ const util = {
   types,
 };
 
-const LAZY: Partial<Record<string, string>> = {
+defineLazyExports(util, {
   '#abort/index': 'transferableAbortController transferableAbortSignal',
   '#text_codec/index': 'TextDecoder TextEncoder',
   '#util/diff': 'diff',
@@ -136,11 +136,7 @@ const LAZY: Partial<Record<string, string>> = {
   '#util/style_text': 'styleText',
   '#util/system_errors':
     '_errnoException _exceptionWithHostPort getSystemErrorMap getSystemErrorMessage getSystemErrorName',
-};
-for (const [unit, names = ''] of Object.entries(LAZY)) {
-  for (const name of names.split(' '))
-    defineLazy(util, name, () => Reflect.get(require(unit as keyof Units), name));
-}
+});
 defineLazy(util, 'inspect', () => loadInspector().inspect);
 
 export default util;

@@ -2,7 +2,7 @@
 // keys are their numbers in that package's bundle: see tools/units/packages.ts.
 import * as engine from '#binding/introspection';
 import { checkObject, checkString } from '#internal/arguments';
-import types from './types';
+import types, { isError } from './types';
 
 const ONLY_ENUMERABLE = 2;
 
@@ -40,12 +40,20 @@ const validators = {
 
 const helpers = {
   customInspectSymbol: Symbol.for('nodejs.util.inspect.custom'),
-  isError: (value: unknown) => types.isNativeError(value) || value instanceof Error,
+  isError,
   removeColors: (text: string) => text.replace(/\x1b\[\d\d?m/g, ''),
   // Array's own `join` copies, which at every level of a deep value takes quadratic time.
   join: (parts: string[], separator: string) =>
     parts.length === 0 ? '' : parts.reduce((text, part) => text + separator + part),
 };
+
+export const LANGUAGE_GLOBALS =
+  `AggregateError Array ArrayBuffer AsyncDisposableStack Atomics BigInt
+  BigInt64Array BigUint64Array Boolean DataView Date DisposableStack Error EvalError
+  FinalizationRegistry Float16Array Float32Array Float64Array Function Int16Array Int32Array
+  Int8Array Intl Iterator JSON Map Math Number Object Promise Proxy RangeError ReferenceError Reflect
+  RegExp Set SharedArrayBuffer String SuppressedError Symbol SyntaxError TypeError URIError
+  Uint16Array Uint32Array Uint8Array Uint8ClampedArray WeakMap WeakRef WeakSet`.split(/\s+/);
 
 export const moduleCache = {
   22: { exports: helpers },

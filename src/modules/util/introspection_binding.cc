@@ -54,6 +54,7 @@ v8::Local<v8::String> constructor_name(v8::Local<v8::Object> object) {
   return object->GetConstructorName();
 }
 
+// Own keys other than indices, of which a Buffer may have millions.
 v8::MaybeLocal<v8::Array> named_keys(Realm& realm, v8::Local<v8::Object> object, bool enumerable) {
   return object->GetPropertyNames(realm.context(), v8::KeyCollectionMode::kOwnOnly,
                                   enumerable ? v8::ONLY_ENUMERABLE : v8::ALL_PROPERTIES,

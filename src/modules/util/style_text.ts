@@ -1,5 +1,6 @@
 import { checkBoolean, checkObject, checkOneOf, checkString } from '#internal/arguments';
 import { invalidArgType, invalidArgValue } from '#internal/errors';
+import { isNodeStream, isWebStream } from '#stream/kinds';
 import { loadInspector, wantsColor } from './format';
 
 const sequence = (code: number | string) => `\x1b[${code}m`;
@@ -19,20 +20,17 @@ function codesOf(format: unknown): [open: number | string, close: number] {
   return colors[format];
 }
 
-function isStream(stream: unknown): stream is object {
-  return ['write', 'pipe', 'getReader', 'getWriter'].some(
-    (name) => typeof Object(stream)[name] === 'function',
-  );
-}
+const isStream = (value: unknown): value is object => isNodeStream(value) || isWebStream(value);
 
 export function styleText(format: unknown, text: unknown, options: unknown = {}): string {
   checkString(text, 'text');
   checkObject(options, 'options');
-  const { validateStream = true, stream } = options as Record<string, unknown>;
+  const { validateStream: given, stream } = options as Record<string, unknown>;
+  const validateStream = given ?? true;
   checkBoolean(validateStream, 'options.validateStream');
   let isColored = true;
   if (validateStream) {
-    const target = stream === undefined ? process.stdout : stream;
+    const target = stream ?? process.stdout;
     if (!isStream(target))
       throw invalidArgType('stream', ['ReadableStream', 'WritableStream', 'Stream'], target);
     isColored = wantsColor(target);

@@ -31,6 +31,10 @@ export const isWeakSet = binding.isWeakSet;
 export const isAnyArrayBuffer = binding.isAnyArrayBuffer as Guard<ArrayBufferLike>;
 export const isBoxedPrimitive = binding.isBoxedPrimitive;
 
+/** Also for what only inherits from Error. */
+export const isError = (value: unknown): value is Error =>
+  isNativeError(value) || value instanceof Error;
+
 /** The name of a typed array's kind, or undefined for anything else. */
 export const typedArrayKind: (value: unknown) => string | undefined = Function.prototype.call.bind(
   Reflect.getOwnPropertyDescriptor(Object.getPrototypeOf(Uint8Array.prototype), Symbol.toStringTag)

@@ -67,11 +67,11 @@ export function sortTransfers(
   const transfers: Transfers = { hosts: new Map(), buffers: [], ports: [] };
   for (const item of list) add(transfers, item, source);
 
-  const others = [...transfers.hosts].filter(([, index]) => index === -1);
-  if (others.length === 0) return transfers;
+  if (transfers.hosts.size === transfers.ports.length) return transfers;
   // Describing one uses it up, so first make sure that the value can be cloned.
   binding.checkCloneable(value, { hosts: transfers.hosts, buffers: [], ports: [] });
-  for (const [object] of others) {
+  for (const [object, index] of transfers.hosts) {
+    if (index !== -1) continue;
     const description: HostDescription = Reflect.get(object, kTransfer).call(object);
     transfers.hosts.set(object, description);
     for (const item of description.transferList ?? []) add(transfers, item, source);

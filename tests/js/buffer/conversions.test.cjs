@@ -2,7 +2,7 @@
 const assert = require('node:assert/strict');
 const { isUtf8, transcode } = require('node:buffer');
 const { StringDecoder } = require('node:string_decoder');
-const { test, seeded } = require('../../support/harness.cjs');
+const { test, runSelf, seeded } = require('../../support/harness.cjs');
 
 const below = seeded(1);
 const randomBytes = (size) => Buffer.from(Array.from({ length: size }, () => below(256)));
@@ -129,4 +129,23 @@ test('byteLength counts long two-byte strings as the standard does', () => {
     const expected = encodeURIComponent(text.toWellFormed()).replace(/%../g, 'x').length;
     assert.equal(Buffer.byteLength(text), expected);
   }
+});
+
+test('--zero-fill-buffers clears the memory of unsafe buffers', () => {
+  const script = `for (let round = 0; round < 200; round++) {
+    const buffer = Buffer.allocUnsafeSlow(5000);
+    if (buffer.some(Boolean)) process.exit(1);
+    buffer.fill(1);
+    if (round % 20 === 0) gc();
+  }`;
+  assert.equal(runSelf(['--zero-fill-buffers', '--expose-gc', '-e', script]).status, 0);
+});
+
+test('a decoder holds a lead surrogate with half a unit only if it held the lead before', () => {
+  const pieces = (...chunks) => {
+    const decoder = new StringDecoder('utf16le');
+    return [...chunks.map((hex) => decoder.write(Buffer.from(hex, 'hex'))), decoder.end()];
+  };
+  assert.deepEqual(pieces('3dd84d'), ['\ud83d', '']);
+  assert.deepEqual(pieces('3dd8', '4d', 'dc'), ['', '', '\ud83d\udc4d', '']);
 });

@@ -116,3 +116,41 @@ test('the operators chain', async () => {
     [true, false, 3],
   );
 });
+
+test('a pipeline that leaves its target open still reports the failure of its source', async () => {
+  const source = new Readable({ read: () => source.destroy(new Error('lost')) });
+  const target = new PassThrough();
+  await assert.rejects(pipeline(source, target, { end: false }), /lost/);
+  assert.equal(target.destroyed, false);
+});
+
+test('a duplex takes nothing from the stream that it is made of until it is read', async () => {
+  const source = Readable.from(['a']);
+  const duplex = Duplex.from(source);
+  await new Promise(setImmediate);
+  assert.equal(source.readableEnded, false);
+  assert.deepEqual(await duplex.toArray(), ['a']);
+});
+
+test('composed web streams get the chunks as they are', async () => {
+  const seen = [];
+  const sink = new WritableStream({ write: (chunk) => void seen.push(chunk) });
+  const composed = compose(ReadableStream.from(['a', {}]), sink);
+  await new Promise((resolve) => composed.on('close', resolve));
+  assert.deepEqual(seen, ['a', {}]);
+  assert.equal(compose(new TransformStream(), new TransformStream()).readableObjectMode, false);
+});
+
+test('a late listener is told of an end that nobody heard', async () => {
+  const stream = new Readable({ read() {} });
+  stream.push(null);
+  await new Promise(setImmediate);
+  await new Promise((resolve) => stream.once('readable', resolve));
+});
+
+test('a stream that was destroyed stays unfinished, though it is then ended', async () => {
+  const stream = new Writable().destroy();
+  const outcome = finished(stream);
+  stream.end();
+  await assert.rejects(outcome, { code: 'ERR_STREAM_PREMATURE_CLOSE' });
+});

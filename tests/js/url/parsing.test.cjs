@@ -101,3 +101,14 @@ test('querystring keeps repeats, bad escapes and its limit', () => {
   assert.equal(querystring.parse('k&'.repeat(2000)).k.length, 1000);
   assert.equal(querystring.stringify({ 'a b': [1, 'é'], c: null }), 'a%20b=1&a%20b=%C3%A9&c=');
 });
+
+test('the legacy format turns its parts into text', () => {
+  const parts = {
+    protocol: 'http',
+    hostname: 1,
+    pathname: 2,
+    search: new URLSearchParams('a=b'),
+    hash: 3,
+  };
+  assert.equal(url.format(parts), 'http://1/2?a=b#3');
+});

@@ -98,3 +98,13 @@ test('debounce runs the last call, and throttle runs each in turn', async () => 
     [1, 2, 'ERR_THROTTLED'],
   );
 });
+
+test('%s uses the text of a Buffer, a URL, or a class that is named like a global', () => {
+  class Event {
+    toString() {
+      return 'mine';
+    }
+  }
+  const text = util.format('%s %s %s', Buffer.from('a'), new URL('http://b'), new Event());
+  assert.equal(text, 'a http://b/ mine');
+});

@@ -1,6 +1,7 @@
 'use strict';
 const assert = require('node:assert/strict');
-const { Readable, Writable, isDisturbed } = require('node:stream');
+const { once } = require('node:events');
+const { Duplex, Readable, Writable, isDisturbed } = require('node:stream');
 const { finished } = require('node:stream/promises');
 const { test } = require('../../support/harness.cjs');
 
@@ -52,4 +53,38 @@ test('a stream can be transferred, and a File cloned', async () => {
     'b',
   ]);
   assert.deepEqual([file.name, await file.slice(1).text()], ['name', 'yz']);
+});
+
+test('a transform stream is transferred with both of its sides', async () => {
+  const original = new TransformStream();
+  const { readable, writable } = structuredClone(original, { transfer: [original] });
+  const chunks = ReadableStream.from(['chunk']).pipeThrough({ readable, writable });
+  assert.deepEqual(await Array.fromAsync(chunks), ['chunk']);
+});
+
+test('a web stream answers to the symbols that readable-stream asks', async () => {
+  const stream = ReadableStream.from('ab');
+  assert.equal(stream[Symbol.for('nodejs.stream.disturbed')], false);
+  assert.deepEqual(await Array.fromAsync(stream), ['a', 'b']);
+  assert.equal(stream[Symbol.for('nodejs.stream.readable')], false);
+  await stream[Symbol.for('nodejs.webstream.isClosedPromise')].promise;
+});
+
+test('a destroyed stream does not look whole on the web', async () => {
+  const web = Readable.toWeb(new Readable().destroy());
+  await assert.rejects(web.getReader().read(), { name: 'AbortError' });
+});
+
+test('destroying a duplex aborts its web sink, and ignores a failure to cancel', async () => {
+  let isAborted = false;
+  const duplex = Duplex.fromWeb({
+    readable: new ReadableStream({ cancel: () => Promise.reject(new Error('ignored')) }),
+    writable: new WritableStream({
+      abort() {
+        isAborted = true;
+      },
+    }),
+  });
+  await once(duplex.destroy(), 'close');
+  assert.ok(isAborted);
 });
