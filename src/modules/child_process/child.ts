@@ -7,6 +7,7 @@ import { EventEmitter } from '#events/emitter';
 import { checkAbortSignal, checkObject, checkOneOf } from '#internal/arguments';
 import { callableClass } from '#internal/callable_class';
 import { abortedBy } from '#internal/errors';
+import { openHandles } from '#internal/open_handles';
 import { signalName } from '#internal/signals';
 import type { NativeError } from '#internal/system_errors';
 import { nextTick } from '#internal/ticks';
@@ -52,6 +53,7 @@ function finish(child: ChildProcess, code: number, signal: number, failure?: Nat
   child.stdin?.destroy();
   child._handle?.close();
   child._handle = null;
+  openHandles.delete(child);
   if (failure) child.emit('error', failure);
   else child.emit('exit', child.exitCode, child.signalCode);
   nextTick(discardUnread, child);
@@ -133,6 +135,7 @@ class ChildProcessMembers extends EventEmitter {
       }
       nextTick(finish, this, error.errno as number, 0, error);
     } else {
+      openHandles.add(this);
       nextTick(() => this.emit('spawn'));
       if (spawnTrace.hasSubscribers) spawnTrace.end.publish({ process: this });
     }

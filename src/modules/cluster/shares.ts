@@ -38,6 +38,8 @@ function bind(request: SocketRequest): number {
 function open({ key, request, ticketKeys }: Note & { act: 'acquire' }, takesTurns: boolean): Share {
   const fd = bind(request);
   const path = request.path?.[0] === '\0' ? undefined : request.path;
+  if (path && takesTurns && request.readableAll && request.writableAll)
+    require('#fs/index').default.chmodSync(path, 0o666);
   const turnTable = takesTurns && !request.type ? createTurnTable() : undefined;
   const share = { key, fd, path, turnTable, ticketKeys, users: new Set<Worker>() };
   if (!shares.has(key)) shares.set(key, share);

@@ -101,6 +101,11 @@ process._fatalException = function offerToDomain(error: unknown, fromPromise: bo
     entered.enterWith([]);
     return offerToProcess(error, fromPromise);
   }
+  process.emit(
+    'uncaughtExceptionMonitor',
+    error,
+    fromPromise ? 'unhandledRejection' : 'uncaughtException',
+  );
   annotate(error, active() as Domain, { domainThrown: true });
   entered.enterWith(stack().slice(0, stack().lastIndexOf(domain)));
   try {

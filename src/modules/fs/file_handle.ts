@@ -203,10 +203,11 @@ export class FileHandle extends EventEmitter {
     if (this.#users > 0 || this.#closing || this.#fd === -1)
       throw cloneError('Cannot transfer FileHandle while in use');
     const fd = this.#fd;
+    const data = require('#internal/descriptor_parcel').packDescriptor(fd);
     this.#forget();
     this.#whyClosed = 'The FileHandle has been transferred';
     disownDescriptor(fd);
-    return { unit: '#fs/file_handle', reviver: 'adopt', data: fd };
+    return { unit: '#fs/file_handle', reviver: 'reviveFileHandle', data };
   }
 
   #forget(): void {
@@ -219,6 +220,9 @@ export class FileHandle extends EventEmitter {
     await this.close();
   }
 }
+
+export const reviveFileHandle = (parcel: unknown): FileHandle =>
+  adopt(require('#internal/descriptor_parcel').unpackDescriptor(parcel));
 
 export function adopt(fd: number): FileHandle {
   return new FileHandle(fd);

@@ -1,8 +1,12 @@
 import inspector from './index';
 
 class Session extends inspector.Session {
-  override post(method: unknown): Promise<never> {
-    return new Promise((_, reject) => super.post(method, reject));
+  override post(method: unknown, parameters?: unknown): Promise<object> {
+    return new Promise((resolve, reject) =>
+      super.post(method, parameters, (error: Error | null, result: object) =>
+        error ? reject(error) : resolve(result),
+      ),
+    );
   }
 }
 

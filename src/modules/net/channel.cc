@@ -19,6 +19,8 @@ struct Tray {
   std::shared_ptr<v8::BackingStore> store;
 };
 
+using OpenChannels = std::list<const Channel*>;
+
 }  // namespace
 
 v8::Local<v8::ArrayBuffer> hand_over_tray(Realm& realm) {
@@ -38,7 +40,18 @@ js::Value hand_over(Realm& realm, ByteView bytes) {
 }
 
 Channel::Channel(Realm& realm)
-    : realm_(realm), idle_timer_(realm.loop().timers(), [this] { check_idle(); }) {}
+    : realm_(realm),
+      place_(realm.state<OpenChannels>().insert(realm.state<OpenChannels>().end(), this)),
+      idle_timer_(realm.loop().timers(), [this] { check_idle(); }) {}
+
+std::vector<js::Value> Channel::active_owners(Realm& realm) {
+  std::vector<js::Value> owners;
+  for (const Channel* channel : realm.state<OpenChannels>()) {
+    if (channel->stream_ && channel->is_referenced_ && !channel->owner_.IsEmpty())
+      owners.push_back(channel->owner_.Get(realm.isolate()));
+  }
+  return owners;
+}
 
 void Channel::attach(std::unique_ptr<io::Stream> stream) {
   if (stream_) {
@@ -131,6 +144,7 @@ void Channel::on_shut_down(Result<void> outcome) { report(Event::kShutDown, outc
 void Channel::on_connected(Result<void> outcome) { report(Event::kConnected, outcome); }
 
 void Channel::on_close() {
+  realm_.state<OpenChannels>().erase(place_);
   idle_timer_.stop();
   owner_.Reset();
   if (stream_) stream_->close();

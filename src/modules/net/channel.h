@@ -1,5 +1,7 @@
 #pragma once
 
+#include <list>
+
 #include "engine/callback.h"
 #include "io/fd_stream.h"
 #include "loop/resources.h"
@@ -12,6 +14,9 @@ namespace spindle::net {
 class Channel final : public Resource, public io::Stream::Reader, public io::Stream::Writer {
  public:
   explicit Channel(Realm& realm);
+
+  // Of the channels that are open and referenced.
+  static std::vector<js::Value> active_owners(Realm& realm);
 
   // Each closes the stream that was there.
   void attach(std::unique_ptr<io::Stream> stream);
@@ -51,6 +56,7 @@ class Channel final : public Resource, public io::Stream::Reader, public io::Str
   void check_idle();
 
   Realm& realm_;
+  std::list<const Channel*>::iterator place_;  // Among the realm's open channels.
   std::unique_ptr<io::Stream> stream_;
   io::FdStream* fd_stream_ = nullptr;
   v8::Global<v8::Value> owner_;

@@ -156,16 +156,13 @@ Result<void> widen_access(const std::string& path, bool readable, bool writable)
 
 Result<int> duplicate(int fd) { return io::duplicate(fd).transform(&Fd::release); }
 
-// Shared memory that holds a copy of `fd`, and closes it unless a script has put -1 in its place.
-Result<js::Value> parcel_descriptor(Realm& realm, int fd) {
-  return duplicate(fd).transform([&](int copy) -> js::Value {
-    const auto release = [](void* data, size_t /*size*/, void* /*unused*/) {
-      const Fd unclaimed(*std::unique_ptr<int>(static_cast<int*>(data)));
-    };
-    return v8::SharedArrayBuffer::New(
-        realm.isolate(),
-        v8::SharedArrayBuffer::NewBackingStore(new int(copy), sizeof copy, release, nullptr));
-  });
+// Shared memory that owns `fd`, and closes it unless a script has put -1 in its place.
+js::Value parcel_descriptor(Realm& realm, int fd) {
+  const auto release = [](void* data, size_t /*size*/, void* /*unused*/) {
+    const Fd unclaimed(*std::unique_ptr<int>(static_cast<int*>(data)));
+  };
+  return v8::SharedArrayBuffer::New(realm.isolate(), v8::SharedArrayBuffer::NewBackingStore(
+                                                         new int(fd), sizeof fd, release, nullptr));
 }
 
 // Also removes the file of a Unix socket, if one is named.
@@ -179,6 +176,7 @@ constexpr js::Member kMembers[] = {
     js::function<&io::descriptor_kind>("descriptorKind"),
     js::function<&io::reset_on_close>("resetOnClose"),
     js::function<&duplicate>("duplicate"),
+    js::function<&net::Channel::active_owners>("activeOwners"),
     js::function<&parcel_descriptor>("parcelDescriptor"),
     js::function<&close_descriptor>("closeDescriptor"),
     js::function<&endpoint_of>("endpointOf"),

@@ -6,6 +6,7 @@ import { type AbortSignalLike, checkAbortSignal, checkNumber } from '#internal/a
 import { callableClass } from '#internal/callable_class';
 import { type HostDescription, kClone, kTransfer } from '#internal/cloning';
 import { invalidArgType, invalidArgValue, plainError } from '#internal/errors';
+import { openHandles } from '#internal/open_handles';
 import { nextTick } from '#internal/ticks';
 import { getDefaultHighWaterMark } from '#stream/state';
 import { type AddressInfo, checkPort, isIP, isPath, normalizeArgs } from './addresses';
@@ -120,6 +121,7 @@ function listenOn(server: Server, fd: number, request: ListenRequest, ownedPath?
   if (server._unref) handle.setReferenced(false);
   server._handle = handle;
   countServer(1);
+  openHandles.add(server);
   server._pipeName = request.path;
   const address = request.address ?? binding.endpointOf(fd, false)?.address;
   server._connectionKey = address
@@ -133,6 +135,7 @@ export function stopListening(server: Server): void {
   const handle = server._handle;
   if (!handle) return;
   countServer(-1);
+  openHandles.delete(server);
   listenHook.onClosed?.(server);
   handle.close();
   server._handle = null;

@@ -1,6 +1,7 @@
 // Moves a TCP socket, server or bound socket to another thread, as a copy of its descriptor.
 import * as binding from '#binding/net';
 import type { HostDescription } from '#internal/cloning';
+import { packDescriptor, unpackDescriptor } from '#internal/descriptor_parcel';
 import { plainError } from '#internal/errors';
 import { adoptBound, type BoundSocket, boundTo } from './bound_socket';
 import { adoptSocket } from './descriptors';
@@ -22,12 +23,11 @@ function pack(name: string, fd: number, isFresh: boolean, options: ServerOptions
         'accepted handle that has not started reading and has no pending writes',
     );
   }
-  const data: Parcel = { owner: binding.parcelDescriptor(fd), options };
+  const data: Parcel = { owner: packDescriptor(binding.duplicate(fd)), options };
   return { unit: '#net/transfer', reviver: `revive${name}`, data };
 }
 
-const unpack = ({ owner }: Parcel): number =>
-  Atomics.exchange(new Int32Array(owner as SharedArrayBuffer), 0, -1);
+const unpack = ({ owner }: Parcel): number => unpackDescriptor(owner);
 
 export function transferSocket(socket: Socket): HostDescription {
   const isUsed = socket.connecting || socket.bytesRead || socket.bytesWritten;

@@ -1,22 +1,16 @@
 import * as binding from '#binding/performance';
 import { defineEventHandler, Event, EventTarget } from '#event_target/index';
-import { illegalConstructor, missingArgs } from '#internal/errors';
+import { illegalConstructor, missingArgs, typeError } from '#internal/errors';
 import { defineInterface, type InspectOptions, inspectAs, kInspect } from '#event_target/interface';
 import { defineLazyExports } from '#internal/lazy';
 import { setImmediate } from '#timers/index';
 import { now } from './entries';
 import { MAKING, PerformanceEntry, selectEntries } from './entry';
+import { nodeTiming } from './node_timing';
 import { PerformanceObserver, PerformanceObserverEntryList, publish, timeline } from './observer';
 import { PerformanceResourceTiming, resourceEntry } from './resource_timing';
 import { timerify } from './timerify';
-import {
-  clearEntries,
-  keep,
-  measure,
-  nodeTiming,
-  PerformanceMark,
-  PerformanceMeasure,
-} from './user_timing';
+import { clearEntries, keep, measure, PerformanceMark, PerformanceMeasure } from './user_timing';
 import { type Utilization, utilization } from './utilization';
 
 function eventLoopUtilization(later?: Utilization, earlier?: Utilization): Utilization {
@@ -85,6 +79,13 @@ export class Performance extends EventTarget {
 
   setResourceTimingBufferSize(size: unknown): void {
     if (arguments.length === 0) throw missingArgs('maxSize');
+    if (typeof size === 'bigint' || typeof size === 'symbol') {
+      const type = typeof size === 'bigint' ? 'BigInt' : 'Symbol';
+      throw typeError(
+        'ERR_INVALID_ARG_TYPE',
+        `maxSize is a ${type} and cannot be converted to a number.`,
+      );
+    }
     resources.room = +(size as number) >>> 0;
   }
 

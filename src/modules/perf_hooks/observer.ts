@@ -132,7 +132,8 @@ export class PerformanceObserver {
     if (buffered && subscription.types.has(type as string)) {
       for (const entry of timeline[type as string] ?? []) enqueue(subscription, entry);
     }
-    subscriptions.add(subscription);
+    if (subscription.types.size > 0) subscriptions.add(subscription);
+    else subscriptions.delete(subscription);
     recount();
   }
 

@@ -1,45 +1,14 @@
 // Marks and measures.
-import { engineStart, loopTimes } from '#binding/performance';
 import { checkNumber, checkObject, checkString } from '#internal/arguments';
 import { invalidArgValue, missingArgs, typeError } from '#internal/errors';
 import { defineInterface } from '#event_target/interface';
-import { milestones } from '#process/launch';
 import { now } from './entries';
 import { MAKING, PerformanceEntry, PerformanceNodeEntry } from './entry';
+import { nodeTiming } from './node_timing';
 import { publish, timeline } from './observer';
 
 type Options = Record<string, unknown>;
 
-class PerformanceNodeTiming extends PerformanceEntry {
-  readonly nodeStart = 0;
-  readonly v8Start = engineStart();
-  readonly environment = milestones.environment;
-  readonly bootstrapComplete = milestones.bootstrapComplete;
-
-  override get duration(): number {
-    return now();
-  }
-  get loopStart(): number {
-    return loopTimes()[0];
-  }
-  get loopExit(): number {
-    return process._exiting ? now() : -1;
-  }
-  get idleTime(): number {
-    return loopTimes()[1];
-  }
-
-  override toJSON(): object {
-    const { duration, loopStart, loopExit, idleTime } = this;
-    return { ...super.toJSON(), ...this, duration, loopStart, loopExit, idleTime };
-  }
-}
-export const nodeTiming = new PerformanceNodeTiming(MAKING, {
-  name: 'node',
-  entryType: 'node',
-  startTime: 0,
-  duration: 0,
-});
 const MILESTONES = [
   'nodeStart',
   'v8Start',

@@ -45,6 +45,7 @@ export function adoptLaunch(): void {
     process.on('warning', (warning) => require('#process/warnings').printWarning(warning));
   }
   if (flag('--enable-source-maps')) process.setSourceMapsEnabled(true);
+  if (flag('--report-on-signal') || flag('--report-uncaught-exception')) require('#process/report');
   const protoMode = option('--disable-proto');
   if (protoMode) disableProto(protoMode);
   milestones.bootstrapComplete = millisecondsSinceStart();

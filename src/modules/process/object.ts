@@ -17,6 +17,7 @@ import {
 } from './uncaught';
 
 const LAZY_MEMBERS = {
+  '#process/activity': 'getActiveResourcesInfo _getActiveRequests _getActiveHandles',
   '#process/control': `abort chdir umask execve getuid geteuid getgid getegid getgroups setuid
     seteuid setgid setegid setgroups initgroups`,
   '#process/description': 'config features allowedNodeEnvironmentFlags',
@@ -24,10 +25,11 @@ const LAZY_MEMBERS = {
     'getBuiltinModule loadEnvFile ref unref _rawDebug setSourceMapsEnabled binding finalization openStdin _preload_modules',
   '#process/report': 'report',
   '#process/signals': 'kill _kill',
-  '#process/usage': `cpuUsage threadCpuUsage resourceUsage memoryUsage constrainedMemory
-    availableMemory getActiveResourcesInfo _getActiveRequests _getActiveHandles`,
+  '#process/usage':
+    'cpuUsage threadCpuUsage resourceUsage memoryUsage constrainedMemory availableMemory',
 };
-type LazyMembers = Units['#process/control'] &
+type LazyMembers = Units['#process/activity'] &
+  Units['#process/control'] &
   Units['#process/description'] &
   Units['#process/extras'] &
   Units['#process/signals'] &

@@ -30,8 +30,14 @@ std::optional<std::string> get_variable(Realm& realm, const std::string& name) {
 
 Result<std::string> current_folder() {
   const std::unique_ptr<char, void (*)(void*)> path(getcwd(nullptr, 0), std::free);
-  if (!path) return fail(Error::file(errno, "uv_cwd"));
-  return path.get();
+  if (path) return path.get();
+  if (errno != ENOENT) return fail(Error::file(errno, "uv_cwd"));
+  return fail(Error::plain("ENOENT",
+                           "ENOENT: process.cwd failed with error no such file or directory, the "
+                           "current working directory was likely removed without changing the "
+                           "working directory, uv_cwd")
+                  .with("errno", -ENOENT)
+                  .with("syscall", "uv_cwd"));
 }
 
 // Seconds and nanoseconds.

@@ -1,10 +1,26 @@
-// `process.report`, on request only. Packages with addons read it to tell glibc from musl.
+// `process.report`. Packages with addons read it to tell glibc from musl.
 import * as binding from '#binding/report';
-import { checkObject, checkString } from '#internal/arguments';
-import { notProvided } from '#internal/errors';
+import { checkBoolean, checkObject, checkString } from '#internal/arguments';
+import { notProvided, unknownSignal } from '#internal/errors';
+import { flag, option } from '#internal/options';
+import { signalNumbers } from '#internal/signals';
 import os from '#os/index';
 import v8, { diagnosticFileName } from '#v8/index';
 import { identity } from '#worker_threads/identity';
+import { writeDescriptor } from './output';
+import { setFatalObserver } from './uncaught';
+
+const settings = {
+  compact: flag('--report-compact'),
+  directory: option('--report-dir') ?? '',
+  filename: option('--report-filename') ?? '',
+  signal: option('--report-signal') ?? 'SIGUSR2',
+  excludeEnv: flag('--report-exclude-env'),
+  excludeNetwork: flag('--report-exclude-network'),
+  reportOnFatalError: false,
+  reportOnSignal: flag('--report-on-signal'),
+  reportOnUncaughtException: flag('--report-uncaught-exception'),
+};
 
 function header(trigger: string, filename: string | null): object {
   const now = new Date();
@@ -31,7 +47,7 @@ function header(trigger: string, filename: string | null): object {
     osVersion: os.version(),
     osMachine: os.machine(),
     cpus: os.cpus().map(({ model, speed, times }) => ({ model, speed, ...times })),
-    ...(report.excludeNetwork ? {} : { networkInterfaces: networkInterfaces() }),
+    ...(settings.excludeNetwork ? {} : { networkInterfaces: networkInterfaces() }),
     host: os.hostname(),
   };
 }
@@ -71,39 +87,71 @@ function describe(trigger: string, filename: string | null, error: unknown): obj
       kernelCpuSeconds: usage.systemCPUTime / 1e6,
       maxRss: usage.maxRSS * 1024,
     },
-    ...(report.excludeEnv ? {} : { environmentVariables: { ...process.env } }),
+    ...(settings.excludeEnv ? {} : { environmentVariables: { ...process.env } }),
+    userLimits: Object.fromEntries(binding.userLimits()),
     sharedObjects: binding.sharedObjects(),
   };
 }
 
 export const report = {
-  compact: false,
-  directory: '',
-  filename: '',
-  excludeEnv: false,
-  excludeNetwork: false,
   getReport: (error?: unknown): object => describe('GetReport', null, error),
   writeReport(first?: unknown, second?: unknown): string {
     const [given = '', error] = typeof first === 'object' && first ? ['', first] : [first, second];
     checkString(given, 'file');
-    const name = given || report.filename || diagnosticFileName('report', 'json');
-    const text = `${JSON.stringify(describe('API', name, error), null, report.compact ? 0 : 2)}\n`;
-    if (name === 'stdout' || name === 'stderr') {
-      require('#process/output').writeDescriptor(name === 'stdout' ? 1 : 2, text);
-    } else {
-      const path = require('#path/index').default.resolve(report.directory, name);
-      require('#fs/index').default.writeFileSync(path, text);
-    }
-    return name;
+    return write('API', given, error);
   },
 };
 
-for (const name of ['reportOnFatalError', 'reportOnSignal', 'reportOnUncaughtException']) {
+function write(trigger: string, given: string, error?: unknown): string {
+  const name = given || settings.filename || diagnosticFileName('report', 'json');
+  const text = `${JSON.stringify(describe(trigger, name, error), null, settings.compact ? 0 : 2)}\n`;
+  if (name === 'stdout' || name === 'stderr') {
+    writeDescriptor(name === 'stdout' ? 1 : 2, text);
+  } else {
+    const path = require('#path/index').default.resolve(settings.directory, name);
+    writeDescriptor(2, `\nWriting Node.js report to file: ${name}\n`);
+    require('#fs/index').default.writeFileSync(path, text);
+    writeDescriptor(2, 'Node.js report completed\n');
+  }
+  return name;
+}
+
+/** Nobody is there to catch a failure, and it must not hide what is being reported. */
+function writeUnasked(trigger: string, error?: unknown): void {
+  try {
+    write(trigger, '', error);
+  } catch (failure) {
+    writeDescriptor(2, `The report could not be written: ${(failure as Error).message}\n`);
+  }
+}
+
+const onSignal = () => writeUnasked('Signal');
+let watchedSignal = '';
+
+function applyTriggers(): void {
+  process.off(watchedSignal, onSignal);
+  watchedSignal = settings.signal;
+  if (settings.reportOnSignal) process.on(watchedSignal, onSignal);
+}
+
+function onFatalException(error: unknown): void {
+  if (settings.reportOnUncaughtException)
+    writeUnasked('Exception', Object(error) === error ? error : { stack: String(error) });
+}
+
+for (const [name, initial] of Object.entries(settings)) {
   Object.defineProperty(report, name, {
     enumerable: true,
-    get: () => false,
-    set(wanted) {
-      if (wanted) throw notProvided(`process.report.${name}`);
+    get: () => Reflect.get(settings, name),
+    set(value) {
+      if (typeof initial === 'string') checkString(value, name);
+      else checkBoolean(value, name.startsWith('reportOn') ? 'trigger' : name);
+      if (name === 'signal' && !(`${value}` in signalNumbers)) throw unknownSignal(value);
+      if (name === 'reportOnFatalError' && value) throw notProvided(`process.report.${name}`);
+      Reflect.set(settings, name, value);
+      applyTriggers();
     },
   });
 }
+applyTriggers();
+setFatalObserver(onFatalException);

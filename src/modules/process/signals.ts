@@ -1,23 +1,27 @@
 import { errnoTable } from '#binding/errors';
 import { isMain } from '#binding/realm';
 import * as binding from '#binding/system';
+import { type AsyncFrame, currentFrame, runInFrame } from '#internal/async_frame';
 import { invalidArgType, unknownSignal } from '#internal/errors';
 import { signalNumbers } from '#internal/signals';
 import { systemError } from '#internal/system_errors';
 
-const watched = new Set<string>();
-const namesOf = (number: number) => [...watched].filter((name) => signalNumbers[name] === number);
+/** Each name has the async context of its first listener. */
+const watched = new Map<string, AsyncFrame>();
+const namesOf = (number: number) =>
+  [...watched.keys()].filter((name) => signalNumbers[name] === number);
 
 export function setWatched(name: string, wanted: boolean): void {
   const number = signalNumbers[name];
   if (number === undefined || !isMain() || watched.has(name) === wanted) return;
   watched.delete(name);
   if (namesOf(number).length === 0) binding.watchSignal(number, wanted);
-  if (wanted) watched.add(name);
+  if (wanted) watched.set(name, currentFrame());
 }
 
 export function onSignal(number: number): void {
-  for (const name of namesOf(number)) process.emit(name, name, number);
+  for (const name of namesOf(number))
+    runInFrame(watched.get(name), process.emit, process, [name, name, number]);
 }
 
 export const _kill = (pid: number, signal: number): number => binding.kill(Number(pid), signal);

@@ -11,7 +11,10 @@ import { writeDescriptor } from './output';
 type Reporter = (error: unknown, excerpt: string) => void;
 
 const NOT_A_FUNCTION_EXIT_CODE = 6;
-const hooks: { capture: AnyFunction | null; report: Reporter } = { capture: null, report: print };
+const hooks: { capture: AnyFunction | null; report: Reporter; observe?: AnyFunction } = {
+  capture: null,
+  report: print,
+};
 
 function describe(error: unknown): string {
   if (Object(error) !== error) return `${String(error)}\n`;
@@ -38,6 +41,11 @@ function print(error: unknown, excerpt: string): void {
 /** A worker hands its error to its parent instead of printing it. */
 export function setFatalReporter(report: Reporter): void {
   hooks.report = report;
+}
+
+/** `observe` is told of an error that is about to end the thread. */
+export function setFatalObserver(observe: (error: unknown) => void): void {
+  hooks.observe = observe;
 }
 
 export function setUncaughtExceptionCaptureCallback(callback: unknown): void {
@@ -102,6 +110,7 @@ function handle(error: unknown, fromPromise: boolean, excerpt: string): void {
   } else if (offer.call(process, error, fromPromise)) {
     setImmediate(() => {}); // So that what the failed callback queued is drained.
   } else {
+    hooks.observe?.(error);
     try {
       if (!process._exiting) process.exitCode = 1;
       emitExit(1);

@@ -2,8 +2,6 @@
 import * as binding from '#binding/system';
 import { checkNumber, checkObject } from '#internal/arguments';
 import { invalidArgValue } from '#internal/errors';
-import { HELD_IMMEDIATES, schedule } from '#internal/schedule_state';
-import { heldTimers } from '#timers/lists';
 
 export interface CpuUsage {
   user: number;
@@ -52,36 +50,3 @@ export function availableMemory(): number {
   const limit = constrainedMemory();
   return limit > 0 ? Math.max(0, Math.min(free, limit - binding.residentBytes())) : free;
 }
-
-export function getActiveResourcesInfo(): string[] {
-  return binding
-    .activeResources()
-    .concat(
-      Array(heldTimers()).fill('Timeout'),
-      Array(schedule[HELD_IMMEDIATES]).fill('Immediate'),
-    );
-}
-
-const isRequest = (name: string): boolean => /Req|(?:Connect|Write|Shutdown)Wrap/.test(name);
-const CLASS_OF_HANDLE: Record<string, string> = {
-  TCPServerWrap: 'Server',
-  TCPSocketWrap: 'Socket',
-  PipeWrap: 'Socket',
-  UDPWrap: 'Socket',
-  TTYWrap: 'WriteStream',
-  ProcessWrap: 'ChildProcess',
-};
-
-/** Monitoring libraries count these by their constructors' names; they are not the real objects. */
-function standIn(name: string): object {
-  const type = { [name]: class {} }[name];
-  return new type();
-}
-
-export const _getActiveRequests = (): object[] =>
-  binding.activeResources().filter(isRequest).map(standIn);
-export const _getActiveHandles = (): object[] =>
-  binding
-    .activeResources()
-    .filter((name) => !isRequest(name))
-    .map((name) => standIn(CLASS_OF_HANDLE[name] ?? name));

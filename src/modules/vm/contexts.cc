@@ -184,7 +184,8 @@ void enumerate(Info<v8::Array> info) {
 v8::Local<v8::ObjectTemplate> global_template(v8::Isolate* isolate) {
   const v8::Local<v8::ObjectTemplate> shape = v8::ObjectTemplate::New(isolate);
   shape->SetHandler(v8::NamedPropertyHandlerConfiguration(
-      get, set, query, erase, enumerate<v8::IndexFilter::kSkipIndices>, define, describe));
+      get, set, query, erase, enumerate<v8::IndexFilter::kSkipIndices>, define, describe, {},
+      v8::PropertyHandlerFlags::kHasDontDeleteProperty));
   shape->SetHandler(v8::IndexedPropertyHandlerConfiguration(
       by_index<get>, by_index<set>, by_index<query>, by_index<erase>,
       enumerate<v8::IndexFilter::kIncludeIndices>, by_index<define>, by_index<describe>));

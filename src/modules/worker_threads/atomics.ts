@@ -30,4 +30,4 @@ function install(): void {
   });
 }
 
-install();
+if (typeof Atomics === 'object') install();

@@ -2,7 +2,7 @@
 // structured clone alone would lose.
 import { clone } from '#binding/port';
 import { kInspect } from '#event_target/interface';
-import { inspectValue } from '#internal/errors';
+import { inspectValue, plainError } from '#internal/errors';
 
 export type Thrown =
   | { value: unknown }
@@ -31,6 +31,7 @@ function describeProperties(error: object, chain: object[]): Array<[string, Thro
       if (key === '__proto__') continue; // Of another context's Object.prototype.
       try {
         const value = Reflect.get(error, key);
+        if (at !== error && /^[A-Z_]+$/.test(key)) continue; // A class's constants.
         if (properties.has(key) || typeof value === 'function' || typeof value === 'symbol')
           continue;
         const enumerable = at === error && Object.prototype.propertyIsEnumerable.call(at, key);
@@ -65,7 +66,13 @@ export function describeThrown(value: unknown, outer: object[] = []): Thrown {
   }
 }
 
-export function reviveThrown(thrown: Thrown): unknown {
+/** Null stands for an uncaught exception that could not be described. */
+export function reviveThrown(thrown: Thrown | null): unknown {
+  if (thrown === null)
+    return plainError(
+      'ERR_WORKER_UNSERIALIZABLE_ERROR',
+      'Serializing an uncaught exception failed',
+    );
   if ('value' in thrown) return thrown.value;
   if ('symbol' in thrown)
     return thrown.isRegistered ? Symbol.for(thrown.symbol ?? '') : Symbol(thrown.symbol);

@@ -51,11 +51,17 @@ function run(entry: Entry, argv: string[]): void {
   }
 }
 
+function leaveError(error: unknown): void {
+  try {
+    binding.leaveError(require('#worker_threads/errors').describeThrown(error));
+  } catch {
+    binding.leaveError(null); // The script has broken something that describing it needs.
+  }
+}
+
 export function start(): void {
   adoptLaunch();
-  setFatalReporter((error) =>
-    binding.leaveError(require('#worker_threads/errors').describeThrown(error)),
-  );
+  setFatalReporter(leaveError);
   const greeting = binding.takeGreeting() as Greeting;
   const { entry, threadId, threadName, parentPort, workerData, resourceLimits } = greeting;
   const isInternalThread = entry.kind === 'unit';

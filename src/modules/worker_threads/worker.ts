@@ -120,7 +120,7 @@ export class Worker extends EventEmitter {
       this.#outputs[name] = stream;
       this.#handle?.capture(name === 'stderr');
       if (this.#handle === undefined) stream.push(null);
-      else if (!isExclusive) stream.pipe(process[name], { end: false });
+      else if (!isExclusive) stream.on('data', (chunk) => process[name].write(chunk));
     }
     return this.#outputs[name];
   }

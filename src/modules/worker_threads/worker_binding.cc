@@ -84,8 +84,7 @@ class WorkerHandle final : public js::Wrapped {
                                      js::Value greeting, const std::optional<Transfers>& transfers,
                                      js::Callback<> on_online, RunningWorker::OnExit on_exit) {
     monitor::Recorder::of(realm).note_caller("worker");
-    auto shared = std::make_shared<WorkerThread>();
-    shared->id = id;
+    auto shared = std::make_shared<WorkerThread>(id);
     const std::shared_ptr<Environment>& own = realm.state<RealmEnvironment>().variables;
     shared->environment =
         options.shares_variables

@@ -11,7 +11,6 @@ constexpr Export kStart{"#worker_threads/start", "start"};
 
 struct Roll {
   std::mutex mutex;
-  uint64_t last_id = 0;
   std::set<uint64_t> starting;
 };
 
@@ -23,8 +22,13 @@ Roll& roll() {
 }  // namespace
 
 uint64_t WorkerThread::next_id() {
+  static std::atomic<uint64_t> last = 0;
+  return ++last;
+}
+
+WorkerThread::WorkerThread(uint64_t given_id) : id(given_id) {
   const std::scoped_lock guard(roll().mutex);
-  return *roll().starting.insert(++roll().last_id).first;
+  roll().starting.insert(id);
 }
 
 bool WorkerThread::is_starting(uint64_t id) {

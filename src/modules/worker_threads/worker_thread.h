@@ -30,13 +30,14 @@ class WorkerThread : Pinned {
   // JavaScript. It is dropped if the worker ends first.
   void interrupt(Errand errand);
   std::shared_ptr<const Heartbeat> heartbeat() const;
-  // A worker counts as starting from `next_id` until its first turn, or its end.
   static uint64_t next_id();
+  // A worker counts as starting until its first turn, or its end.
   static bool is_starting(uint64_t id);
+  explicit WorkerThread(uint64_t given_id);
   ~WorkerThread() { mark_started(); }
 
   // Set before the thread starts, and then its own.
-  uint64_t id = 0;
+  const uint64_t id;
   Realm::Options limits{.is_main = false};
   CommandLine command_line;
   std::shared_ptr<Environment> environment;

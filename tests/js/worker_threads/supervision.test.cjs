@@ -54,6 +54,28 @@ test("a worker is warned when it closes another thread's descriptor", async () =
   assert.match(message, /closed but not opened in unmanaged mode/);
 });
 
+test('an error that cannot be described still reaches the parent', async () => {
+  const source = `Object.defineProperty(Object.prototype, 'value', { get() {} });
+    delete Array.prototype[Symbol.iterator];
+    throw new Error();`;
+  const [error] = await once(start(source), 'error');
+  assert.strictEqual(error.code, 'ERR_WORKER_UNSERIALIZABLE_ERROR');
+});
+
+test('a file handle in a message that is never read is closed', () => {
+  const script = `fs.promises.open(process.execPath).then((handle) => {
+    const { fd } = handle;
+    const { port1, port2 } = new MessageChannel();
+    port1.postMessage(handle, [handle]);
+    port2.close(() => setImmediate(() => {
+      gc();
+      gc();
+      try { fs.fstatSync(fd) } catch ({ code }) { console.log(code) }
+    }));
+  })`;
+  assert.strictEqual(runSelf(['--expose-gc', '-e', script]).stdout, 'EBADF\n');
+});
+
 test('every flag that a worker cannot take is named', () => {
   assert.throws(() => start('', { execArgv: ['--one', '--two'] }), /flags: --one, --two$/);
   assert.throws(() => start('', { execArgv: ['--secure-heap=4'] }), /--secure-heap=4$/);
