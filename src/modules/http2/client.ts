@@ -6,6 +6,8 @@ import {
   checkBoolean,
   checkNumber,
 } from '#internal/arguments';
+import { runInFrame } from '#internal/async_frame';
+import { warnOnce } from '#internal/deprecate';
 import { abortedBy, invalidArgType } from '#internal/errors';
 import { nextTick } from '#internal/ticks';
 import { isIP } from '#net/addresses';
@@ -21,11 +23,11 @@ import {
   WITH_HEADERS,
   WITH_TRAILERS,
 } from './exchange';
-import { addTo, authorityOf, copyFields, draft, type Fields, fieldOf, REQUEST } from './headers';
+import { addTo, copyFields, draft, type Fields, fieldOf, REQUEST } from './headers';
 import { clientChannels } from './observation';
 import { copyOptional, readSessionOptions, type SessionOptions } from './options';
 import { Http2Session } from './session';
-import { ClientHttp2Stream, warnOfPriority } from './stream';
+import { ClientHttp2Stream } from './stream';
 
 interface RequestOptions {
   endStream?: boolean;
@@ -38,7 +40,8 @@ interface RequestOptions {
 function readRequestOptions(given: unknown): RequestOptions {
   const options = copyOptional<RequestOptions>(given, 'options');
   if (given === undefined) return options;
-  if (options.weight !== undefined) warnOfPriority();
+  if (options.weight !== undefined)
+    warnOnce('DEP0194', 'Priority signaling has been deprecated as of RFC 9113.');
   if (options.parent !== undefined) checkNumber(options.parent, 'options.parent', 0);
   for (const name of ['exclusive', 'silent', 'endStream']) {
     if (options[name] !== undefined) checkBoolean(options[name], `options.${name}`);
@@ -58,7 +61,7 @@ function completeRequest(fields: Fields, scheme: string, authority: string): unk
     if (!lacks(':path')) throw http2Error('CONNECT_PATH');
     return method;
   }
-  if (authorityOf(fields) === undefined) addTo(fields, ':authority', authority);
+  if (lacks(':authority') && lacks('host')) addTo(fields, ':authority', authority);
   if (lacks(':scheme')) addTo(fields, ':scheme', scheme);
   if (lacks(':path')) addTo(fields, ':path', '/');
   return method;
@@ -145,7 +148,7 @@ export class ClientHttp2Session extends Http2Session {
       if (stream.pending) continue;
       announceStart(stream);
       stream.uncork();
-      stream.emit('ready');
+      runInFrame(exchange.frame, stream.emit, stream, ['ready']);
     }
   }
 }
@@ -170,6 +173,8 @@ function openSocket(protocol: string, host: string, port: string, options: Sessi
 export function connect(target: unknown, given?: unknown, last?: unknown): ClientHttp2Session {
   const listener = typeof given === 'function' ? given : last;
   const options = readSessionOptions(typeof given === 'function' ? undefined : given);
+  if (options.maxOriginSetSize != null)
+    checkNumber(options.maxOriginSetSize, 'options.maxOriginSetSize', 0);
   const url = (typeof target === 'string' ? new URL(target) : target) as Authority;
   if (typeof url !== 'object' || url === null || Array.isArray(url))
     throw invalidArgType('authority', ['string', 'URL', 'Object'], url);

@@ -6,6 +6,11 @@ import { Http2ServerRequest } from './request';
 import { Http2ServerResponse } from './response';
 import type { ServerHttp2Stream } from './server_stream';
 
+function refuse(response: Http2ServerResponse, status: number): void {
+  response.statusCode = status;
+  response.end();
+}
+
 export function serveStream(
   server: EventEmitter,
   options: SessionOptions,
@@ -20,11 +25,11 @@ export function serveStream(
   const response = new Response(stream);
   const { expect } = headers;
   if (headers[':method'] === 'CONNECT') {
-    if (!server.emit('connect', request, response)) response.writeHead(405).end();
+    if (!server.emit('connect', request, response)) refuse(response, 405);
   } else if (expect === undefined) {
     server.emit('request', request, response);
   } else if (expect !== '100-continue') {
-    if (!server.emit('checkExpectation', request, response)) response.writeHead(417).end();
+    if (!server.emit('checkExpectation', request, response)) refuse(response, 417);
   } else if (!server.emit('checkContinue', request, response)) {
     response.writeContinue();
     server.emit('request', request, response);

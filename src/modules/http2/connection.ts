@@ -50,6 +50,7 @@ export class Connection extends Idler {
   localSettings: Settings | undefined = undefined;
   remoteSettings: Settings | undefined = undefined;
   origins: Set<string> | undefined = undefined;
+  hasEarlySettings = false;
   isConnecting = true;
   isNative = false;
   isClosed = false;
@@ -139,6 +140,7 @@ export class Connection extends Idler {
   }
 
   changeSettings(pairs: SettingPairs, onAnswer: AnyFunction | undefined): void {
+    this.hasEarlySettings = this.handle === undefined;
     this.whenOpen((handle) => {
       const limit = this.options.maxOutstandingSettings ?? 10;
       if (this.settingsChanges.length >= Math.max(limit, 1)) {
@@ -204,10 +206,9 @@ export class Connection extends Idler {
   }
 
   publish(handle: SessionHandle): void {
-    const { bytesRead: _read, bytesWritten: _written, ...detail } = handle.statistics();
     const type = this.isServer ? 'server' : 'client';
     publishEntry('http2', 'Http2Session', this.startTime, {
-      ...detail,
+      ...handle.statistics(),
       pingRTT: this.pingRTT,
       type,
     });

@@ -6,7 +6,7 @@ import { invalidArgType, invalidArgValue } from '#internal/errors';
 import { ignore } from '#stream/state';
 import { http2Error, INTERNAL_ERROR } from './errors';
 import { AFTER_BODY, type Exchange, kExchange, OUTPUT_SETTLED, WITH_TRAILERS } from './exchange';
-import { asObject, completeResponse, type Headers, isBodiless } from './headers';
+import { asObject, completeResponse, copyFields, type Headers, isBodiless } from './headers';
 import { copyOptional } from './options';
 import { type RespondOptions, sendResponse, unanswered } from './server_stream';
 import type { Http2Stream } from './stream';
@@ -51,7 +51,7 @@ function readOptions(given: unknown): FileOptions {
 }
 
 function readHeaders(stream: Http2Stream, given: unknown, options: FileOptions): Headers {
-  const headers = asObject(copyOptional<Headers>(given, 'headers'));
+  const headers = asObject(copyFields(given));
   const status = completeResponse(headers, options.sendDate);
   if (isBodiless(status) || stream.headRequest) throw http2Error('PAYLOAD_FORBIDDEN', status);
   return headers;

@@ -29,7 +29,7 @@ function add(name: string, value: unknown, secrets: string[] | undefined): void 
 
 /** Hands `fields` to the native side, for the command that comes next. */
 export function draft(fields: Fields, block: number, isStrict: boolean): void {
-  const listed = fields[sensitiveHeaders] ?? undefined;
+  const listed = fields[sensitiveHeaders] || undefined;
   if (listed !== undefined) checkArray(listed, 'headers[http2.sensitiveHeaders]');
   const secrets = listed?.map((name) => String(name).toLowerCase());
   beginFields(block, isStrict);
@@ -42,8 +42,10 @@ export function draft(fields: Fields, block: number, isStrict: boolean): void {
 
 /** A copy that the script cannot change any more. */
 export function copyFields(given: unknown): Fields {
-  if (Array.isArray(given))
-    return Object.assign([...given], { [sensitiveHeaders]: (given as Fields)[sensitiveHeaders] });
+  if (Array.isArray(given)) {
+    const pairs = given.length % 2 === 0 ? [...given] : [...given, undefined];
+    return Object.assign(pairs, { [sensitiveHeaders]: (given as Fields)[sensitiveHeaders] });
+  }
   if (given !== undefined && (typeof given !== 'object' || given === null))
     throw invalidArgType('headers', ['Array', 'Object'], given);
   return { ...given };
@@ -110,7 +112,7 @@ function currentDate(): string {
 export function completeResponse(fields: Fields, sendsDate: unknown): number {
   const given = fieldOf(fields, ':status');
   const status = (given as number) | 0 || 200;
-  if (status < 200 || status > 599) throw http2Error('STATUS_INVALID', given);
+  if (status < 200 || status > 599) throw http2Error('STATUS_INVALID', status);
   if (given === undefined || !Array.isArray(fields)) addTo(fields, ':status', status);
   if ((sendsDate ?? true) && fieldOf(fields, 'date') == null) addTo(fields, 'date', currentDate());
   return status;

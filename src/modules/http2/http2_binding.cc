@@ -194,7 +194,7 @@ class SessionHandle final : public js::Wrapped {
   template <auto Method, class R, class... A>
   R pass(A... arguments) {
     Session* session = find();
-    return session != nullptr ? (session->*Method)(std::move(arguments)...) : R();
+    return session != nullptr ? (session->*Method)(std::forward<A>(arguments)...) : R();
   }
 
   bool consume(net::StreamHandle& handle) {

@@ -28,6 +28,12 @@ export function readSessionOptions(given: unknown): SessionOptions {
     checkArray(custom, 'options.remoteCustomSettings');
     if (custom.length > MOST_CUSTOM_SETTINGS) throw http2Error('TOO_MANY_CUSTOM_SETTINGS');
   }
+  if (isStrict !== undefined) checkBoolean(isStrict, 'options.strictSingleValueFields');
+  return options;
+}
+
+export function readServerOptions(given: unknown): SessionOptions {
+  const options = readSessionOptions(given);
   for (const name of [
     'maxSessionInvalidFrames',
     'maxSessionRejectedStreams',
@@ -35,7 +41,6 @@ export function readSessionOptions(given: unknown): SessionOptions {
   ]) {
     if (options[name] !== undefined) checkUint32(options[name], `options.${name}`);
   }
-  if (isStrict !== undefined) checkBoolean(isStrict, 'options.strictSingleValueFields');
   return options;
 }
 

@@ -165,7 +165,9 @@ export class Http2ServerResponse extends Stream {
     if (Array.isArray(given)) mergeList(headers, given);
     else if (typeof given === 'object' && given !== null)
       for (const name of Object.keys(given)) setField(headers, name, given[name]);
-    this.statusCode = status;
+    const code = status | 0 || 200;
+    if (code < 200 || code > 599) throw http2Error('STATUS_INVALID', code);
+    state.statusCode = code;
     headers[':status'] = state.statusCode;
     const endStream = state.isEnded && state.trailers === undefined;
     const { sendDate } = state;
@@ -267,6 +269,7 @@ export class Http2ServerResponse extends Stream {
   writeEarlyHints(hints: unknown): boolean {
     checkObject(hints, 'hints');
     const { link, ...others } = hints as Headers;
+    for (const name of Object.keys(others)) checkValue(keyOf(name), others[name]);
     const Link = linkHeader(link);
     return Link !== '' && this.writeInformation(103, { ...others, Link });
   }

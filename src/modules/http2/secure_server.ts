@@ -11,7 +11,7 @@ import {
 import { clearTimeout, setUnrefTimeout } from '#timers/index';
 import { Server as TlsServer } from '#tls/server';
 import type { SessionSocket } from './connection';
-import { readSessionOptions } from './options';
+import { readServerOptions } from './options';
 import { answerRejection, Http2Server, kSessions, Sessions } from './server';
 
 const REFUSAL =
@@ -43,7 +43,7 @@ class Http2SecureServer extends TlsServer {
   declare [kSessions]: Sessions;
 
   constructor(given: unknown, onRequest: unknown) {
-    const options = readSessionOptions(given);
+    const options = readServerOptions(given);
     const allowsHttp1 = options.allowHTTP1 === true;
     if (!options.ALPNCallback) options.ALPNProtocols = allowsHttp1 ? ['h2', 'http/1.1'] : ['h2'];
     super(options, onSecureConnection);

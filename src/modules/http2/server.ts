@@ -4,7 +4,7 @@ import { checkFunction } from '#internal/arguments';
 import { Server as NetServer } from '#net/server';
 import { serveStream } from './compatibility';
 import { kConnection, type SessionSocket } from './connection';
-import { readSessionOptions, type SessionOptions } from './options';
+import { readServerOptions, type SessionOptions } from './options';
 import type { Http2ServerResponse } from './response';
 import { ServerHttp2Session } from './server_session';
 import type { ServerHttp2Stream } from './server_stream';
@@ -102,7 +102,7 @@ export class Http2Server extends NetServer {
   declare timeout: number;
 
   constructor(given: unknown, onRequest: unknown) {
-    const options = readSessionOptions(given);
+    const options = readServerOptions(given);
     super(options as object, (socket: SessionSocket) => this[kSessions].serve(socket));
     this[kSessions] = new Sessions(this, options, onRequest);
   }

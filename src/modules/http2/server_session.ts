@@ -4,7 +4,7 @@ import { invalidArgType, outOfRange } from '#internal/errors';
 import { URL } from '#url/url';
 import { kConnection, type SessionSocket } from './connection';
 import { http2Error } from './errors';
-import { readSessionOptions, type SessionOptions } from './options';
+import { readServerOptions, type SessionOptions } from './options';
 import { Http2Session } from './session';
 
 /** What a frame of the smallest size that a peer must take has room for. */
@@ -60,4 +60,4 @@ export class ServerHttp2Session extends Http2Session {
 }
 
 export const performServerHandshake = (socket: SessionSocket, options: unknown = {}) =>
-  new ServerHttp2Session(readSessionOptions(options), socket);
+  new ServerHttp2Session(readServerOptions(options), socket);

@@ -75,7 +75,8 @@ export class ServerHttp2Stream extends Http2Stream {
     const fields = copyFields(headers);
     const status = completeResponse(fields, options.sendDate);
     const isEmpty = options.endStream || isBodiless(status) || exchange.flags & HEAD_REQUEST;
-    const ending = options.waitForTrailers ? WITH_TRAILERS : AFTER_BODY;
+    const isOver = this.writableEnded && this.writableLength === 0;
+    const ending = options.waitForTrailers ? WITH_TRAILERS : isOver ? WITH_HEADERS : AFTER_BODY;
     sendResponse(exchange, fields, isEmpty ? WITH_HEADERS : ending);
   }
 

@@ -69,7 +69,8 @@ export class Http2Session extends EventEmitter {
     return this[kConnection].goawayLastStreamID;
   }
   get pendingSettingsAck(): boolean {
-    return this[kConnection].settingsChanges.length > 0 || this.#hasEarlySettings;
+    const { settingsChanges, hasEarlySettings } = this[kConnection];
+    return settingsChanges.length > 0 || hasEarlySettings;
   }
   get state(): object {
     return this[kConnection].handle?.state() ?? {};
@@ -90,16 +91,10 @@ export class Http2Session extends EventEmitter {
     return this.#socketView;
   }
 
-  #hasEarlySettings = false;
-
   settings(settings?: unknown, callback?: unknown): void {
     const connection = usable(this);
     const pairs = toPairs(settings);
     if (callback) checkFunction(callback, 'callback');
-    this.#hasEarlySettings = true;
-    connection.whenOpen(() => {
-      this.#hasEarlySettings = false;
-    });
     connection.changeSettings(
       pairs,
       callback ? inCurrentFrame(callback as AnyFunction) : undefined,

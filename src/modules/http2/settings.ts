@@ -32,7 +32,7 @@ const invalidSetting = (name: string, actual: unknown, bounds?: object): Error =
   codedError(
     bounds ? RangeError : TypeError,
     'ERR_HTTP2_INVALID_SETTING_VALUE',
-    `Invalid value for setting "${name}": ${require('#util/inspect').format('%s', actual)}`,
+    `Invalid value for setting "${name}": ${String(actual)}`,
     { actual, ...bounds },
   );
 
@@ -112,7 +112,10 @@ export function getPackedSettings(settings?: unknown): Buffer {
 }
 
 /** Each element of a wider typed array counts as one byte. */
-export function getUnpackedSettings(packed: unknown, options?: { validate?: boolean }): Settings {
+export function getUnpackedSettings(
+  packed: unknown,
+  options: { validate?: boolean } | null = {},
+): Settings {
   if (!ArrayBuffer.isView(packed) || packed instanceof DataView)
     throw invalidArgType('buf', ['Buffer', 'TypedArray'], packed);
   const view = new DataView(Uint8Array.from(packed as Uint8Array, Number).buffer);
@@ -121,6 +124,6 @@ export function getUnpackedSettings(packed: unknown, options?: { validate?: bool
   for (let at = 0; at < view.byteLength; at += PAIR_SIZE)
     pairs.push([view.getUint16(at), view.getUint32(at + 2)]);
   const settings = fromPairs(pairs);
-  if (options?.validate) toPairs(settings);
+  if (options?.validate) toPairs({ ...settings, customSettings: undefined });
   return settings;
 }

@@ -24,10 +24,6 @@ import type { Http2Session } from './session';
 
 const OPTIONS = { decodeStrings: false, autoDestroy: false };
 
-export function warnOfPriority(): void {
-  warnOnce('DEP0194', 'Priority signaling has been deprecated as of RFC 9113.');
-}
-
 /** The stream's exchange, unless it is over. */
 export function openExchange(stream: Http2Stream): Exchange {
   const exchange = stream[kExchange];
@@ -162,7 +158,10 @@ export class Http2Stream extends Duplex {
   }
 
   priority(): void {
-    warnOfPriority();
+    warnOnce(
+      'DEP0194',
+      'http2Stream.priority is longer supported after priority signalling was deprecated in RFC 9113',
+    );
     if (this.destroyed) throw http2Error('INVALID_STREAM');
   }
 

@@ -46,7 +46,7 @@ export function release(socket: Socket, rest: Uint8Array | undefined, isGraceful
     return;
   }
   if (rest?.length && socket.writable) socket.write(rest);
-  socket.resume();
+  socket.resume().read(0);
   socket.end(() => {
     if (!isGraceful || !state) setImmediate(() => socket.destroy());
   });

@@ -97,12 +97,14 @@ void Session::send_trailers(int32_t id, FieldWriter& fields) {
 }
 
 void Session::reset(int32_t id, uint32_t code) {
-  if (find(id) == nullptr) return;
+  Stream* stream = find(id);
+  if (stream == nullptr) return;
+  stream->is_reset = true;
   resets_.emplace_back(id, code);
   schedule();
 }
 
-Result<void> Session::change_settings(std::vector<Setting> settings) {
+Result<void> Session::change_settings(const std::vector<Setting>& settings) {
   std::vector<nghttp2_settings_entry> entries;
   entries.reserve(settings.size());
   for (const auto& [id, value] : settings) entries.push_back({id, value});
@@ -111,7 +113,10 @@ Result<void> Session::change_settings(std::vector<Setting> settings) {
   if (outcome != 0) return fail(error_from(outcome));
   has_chosen_windows_ |=
       std::ranges::contains(settings, NGHTTP2_SETTINGS_INITIAL_WINDOW_SIZE, &Setting::first);
-  unacknowledged_settings_.push_back(std::move(settings));
+  for (const auto& [id, value] : settings) {
+    if (!is_standard(id)) local_custom_[id] = value;
+  }
+  ++unacknowledged_settings_;
   schedule();
   return {};
 }

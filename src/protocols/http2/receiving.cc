@@ -11,19 +11,23 @@ int32_t subject_of(const nghttp2_frame& frame) {
                                                : frame.hd.stream_id;
 }
 
-bool is_standard(int32_t setting) { return std::ranges::contains(kStandardSettings, setting); }
-
 }  // namespace
 
 // One frame at a time, so that its handler's commands take effect before the next is judged.
 void Session::parse(ByteView bytes) {
   statistics_.bytes_read += bytes.size();
   while (!bytes.empty() && *is_open_ && failure_ == 0) {
-    const size_t size = cutter_.cut(bytes);
+    size_t size = cutter_.cut(bytes);
+    // nghttp2 takes no new input once it has nothing to wait for, yet a last GOAWAY may say why.
+    constexpr size_t kTypeOffset = 3;
+    while (size + kTypeOffset < bytes.size() && bytes[size + kTypeOffset] == NGHTTP2_GOAWAY)
+      size += cutter_.cut(bytes.subspan(size));
     const nghttp2_ssize outcome = nghttp2_session_mem_recv2(engine_, bytes.data(), size);
     if (outcome < 0) note_failure(static_cast<int>(outcome));
     bytes = bytes.subspan(size);
     report_events();
+    texts_.clear();
+    payloads_.clear();
   }
 }
 
@@ -71,11 +75,8 @@ void Session::on_settings(const nghttp2_settings& frame) {
     }
     return note({.kind = kSettings});
   }
-  if (unacknowledged_settings_.empty()) return note_failure(NGHTTP2_ERR_PROTO);
-  for (const auto& [id, value] : unacknowledged_settings_.front()) {
-    if (!is_standard(id)) local_custom_[id] = value;
-  }
-  unacknowledged_settings_.pop_front();
+  if (unacknowledged_settings_ == 0) return note_failure(NGHTTP2_ERR_PROTO);
+  --unacknowledged_settings_;
   note({.kind = kSettingsAck});
 }
 
@@ -83,11 +84,9 @@ int Session::on_frame(const nghttp2_frame& frame) {
   ++statistics_.frames_received;
   const int32_t id = subject_of(frame);
   const uint8_t flags = frame.hd.flags;
-  // The frame is freed before its event is reported.
   const auto keep = [&](const uint8_t* data, size_t size) {
-    return as_bytes(texts_.emplace_back(as_text({data, size})));
+    return as_bytes(payloads_.emplace_back(as_text({data, size})));
   };
-  texts_.clear();
   switch (frame.hd.type) {
     case NGHTTP2_DATA:
       if ((flags & NGHTTP2_FLAG_END_STREAM) != 0) {
@@ -98,6 +97,7 @@ int Session::on_frame(const nghttp2_frame& frame) {
       break;
     case NGHTTP2_HEADERS:
       if (Stream* stream = find(id)) {
+        if (stream->is_reset) break;
         stream->header_size += fields_.text_size();
         memory_ += fields_.text_size();
       }
@@ -127,14 +127,15 @@ int Session::on_frame(const nghttp2_frame& frame) {
       break;
     case NGHTTP2_ALTSVC: {
       const auto& service = *static_cast<const nghttp2_ext_altsvc*>(frame.ext.payload);
-      keep(service.origin, service.origin_len);
-      keep(service.field_value, service.field_value_len);
+      texts_.emplace_back(as_text({service.origin, service.origin_len}));
+      texts_.emplace_back(as_text({service.field_value, service.field_value_len}));
       note({.kind = kAltSvc, .stream = id});
       break;
     }
     case NGHTTP2_ORIGIN: {
       const auto& list = *static_cast<const nghttp2_ext_origin*>(frame.ext.payload);
-      for (const auto& entry : std::span(list.ov, list.nov)) keep(entry.origin, entry.origin_len);
+      for (const auto& entry : std::span(list.ov, list.nov))
+        texts_.emplace_back(as_text({entry.origin, entry.origin_len}));
       note({.kind = kOrigin});
       break;
     }

@@ -2,7 +2,7 @@
 
 #include <nghttp2/nghttp2.h>
 
-#include <deque>
+#include <list>
 #include <map>
 #include <optional>
 #include <unordered_map>
@@ -104,6 +104,10 @@ inline constexpr nghttp2_settings_id kStandardSettings[] = {
     NGHTTP2_SETTINGS_MAX_CONCURRENT_STREAMS, NGHTTP2_SETTINGS_MAX_HEADER_LIST_SIZE,
     NGHTTP2_SETTINGS_ENABLE_CONNECT_PROTOCOL};
 
+inline bool is_standard(int32_t setting) {
+  return std::ranges::contains(kStandardSettings, setting);
+}
+
 // One HTTP/2 connection, of a client or a server. Commands only queue frames, which go out together
 // once the bytes in hand have been parsed, or else in the next turn. Events are reported between
 // frames and never from inside nghttp2, so a handler may give any command, `close` included; the
@@ -150,7 +154,7 @@ class Session : private io::Stream::Reader, private io::Stream::Writer, Pinned {
   // The peer's window for a stream reopens only while it is being read.
   void set_reading(int32_t id, bool reading);
 
-  Result<void> change_settings(std::vector<Setting> settings);
+  Result<void> change_settings(const std::vector<Setting>& settings);
   void ping(std::span<const uint8_t, 8> payload);
   // A `last_id` below one stands for the last stream that was processed.
   void goaway(uint32_t code, int32_t last_id, ByteView data);
@@ -191,6 +195,7 @@ class Session : private io::Stream::Reader, private io::Stream::Writer, Pinned {
     bool is_ended = false;
     bool has_trailers = false;
     bool is_deferred = false;
+    bool is_reset = false;  // By its owner, who hears of nothing more but its closing.
   };
   struct Callbacks;
 
@@ -257,16 +262,16 @@ class Session : private io::Stream::Reader, private io::Stream::Writer, Pinned {
   std::unordered_map<int32_t, Stream> streams_;
   std::vector<std::pair<int32_t, uint32_t>> resets_;
   std::vector<Event> events_;
-  std::vector<Event>
-      after_output_;  // Held until the transport has taken the frames they are about.
+  // Held until the transport has taken the frames they are about.
+  std::vector<Event> after_output_;
 
   FrameCutter cutter_;
   std::string backlog_;  // Arrived while an event was being reported.
   Output output_;
   FieldList fields_;
   std::vector<std::string> texts_;
+  std::list<std::string> payloads_;  // Of frames that are freed before their events are reported.
 
-  std::deque<std::vector<Setting>> unacknowledged_settings_;
   std::map<int32_t, uint32_t> local_custom_;
   std::map<int32_t, uint32_t> remote_custom_;
 
@@ -277,6 +282,7 @@ class Session : private io::Stream::Reader, private io::Stream::Writer, Pinned {
   size_t wide_streams_ = 0;
   bool has_chosen_windows_ = false;
   uint32_t pings_ = 0;
+  uint32_t unacknowledged_settings_ = 0;
   uint32_t goaways_asked_ = 0;
   uint32_t invalid_frames_ = 0;
   uint32_t rejected_streams_ = 0;

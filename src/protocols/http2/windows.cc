@@ -13,9 +13,10 @@ constexpr size_t kWideWindow = 512 * size_t{1024};
 // server stops that while what nobody has read is over the session's limit.
 int Session::on_data_chunk(int32_t id, ByteView bytes) {
   Stream* stream = find(id);
-  if (stream != nullptr && stream->is_reading) {
+  const bool is_wanted = stream != nullptr && !stream->is_reset;
+  if (is_wanted && stream->is_reading) {
     acknowledge(id, *stream, bytes.size());
-  } else if (stream != nullptr) {
+  } else if (is_wanted) {
     stream->unread += bytes.size();
     unread_ += bytes.size();
   }
@@ -24,7 +25,7 @@ int Session::on_data_chunk(int32_t id, ByteView bytes) {
   } else {
     nghttp2_session_consume_connection(engine_, bytes.size());
   }
-  if (!bytes.empty()) note({.kind = Event::Kind::kData, .stream = id, .bytes = bytes});
+  if (is_wanted && !bytes.empty()) note({.kind = Event::Kind::kData, .stream = id, .bytes = bytes});
   return 0;
 }
 

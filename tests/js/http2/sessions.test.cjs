@@ -188,3 +188,36 @@ test('a server outlives any jumble of frames', async () => {
   }
   assert.equal((await ask(both.client, { check: 1 })).text, 'alive');
 });
+
+test('each GOAWAY of one packet is reported', async () => {
+  await using both = await pair(() => {});
+  await once(both.server, 'session');
+  const arrived = once(both.server, 'session');
+  const goaway = (code) => frame(7, 0, 0, [0, 0, 0, 0, 0, 0, 0, code]);
+  const socket = rawClient(both.port);
+  const [session] = await arrived;
+  const codes = [];
+  session.on('goaway', (code) => codes.push(code));
+  socket.end(Buffer.concat([goaway(0), goaway(0)]));
+  await closing(session);
+  assert.deepEqual(codes, [0, 0]);
+});
+
+test('a socket with a data listener still closes after its session', async () => {
+  await using both = await pair((stream) => stream.end('body'));
+  const [socket] = await once(both.server, 'connection');
+  const closed = once(
+    socket.on('data', () => {}),
+    'close',
+  );
+  await ask(both.client);
+  both.client.close();
+  assert.deepEqual(await closed, [false]);
+});
+
+test('custom settings show locally before they are acknowledged', async () => {
+  const settings = { customSettings: { 77: 5 } };
+  await using both = await pair(() => {}, { server: { settings } });
+  const [session] = await once(both.server, 'session');
+  assert.deepEqual({ ...session.localSettings.customSettings }, settings.customSettings);
+});

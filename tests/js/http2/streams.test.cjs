@@ -231,3 +231,32 @@ test('a window that the script has chosen is kept through a long body', async ()
   await once(both.client, 'remoteSettings');
   assert.ok(Number((await ask(both.client, {}, Buffer.alloc(1e6))).text) <= 20_000);
 });
+
+test('a stream that is closed unread hears no more of its body, and ends', async () => {
+  await using both = await pair((stream) => stream.end('unwanted'));
+  const request = both.client.request({ ':method': 'POST' });
+  request.on('response', () => request.close());
+  await closing(request);
+  assert.equal(request.readableLength, 0);
+});
+
+test('a request made before the session connects is ready in its own async context', async () => {
+  await using both = await pair((stream) => stream.end());
+  const storage = new AsyncLocalStorage();
+  const seen = [1, 2].map((id) =>
+    storage.run(
+      id,
+      () =>
+        new Promise((resolve) =>
+          both.client.request().on('ready', () => resolve(storage.getStore())),
+        ),
+    ),
+  );
+  assert.deepEqual(await Promise.all(seen), [1, 2]);
+});
+
+test('a response to a stream that was ended first ends with its headers', async () => {
+  await using both = await pair((stream) => stream.end().respond());
+  const [, flags] = await once(both.client.request(), 'response');
+  assert.equal(flags & http2.constants.NGHTTP2_FLAG_END_STREAM, 1);
+});
