@@ -2,9 +2,19 @@ import { Buffer } from '#buffer/index';
 import { viewOf } from '#crypto/inputs';
 import { invalidArgValue, rangeError, typeError } from '#internal/errors';
 
+function checkedWire(wire: Buffer): Buffer {
+  for (let at = 0; at < wire.length; at += 1 + wire[at]) {
+    if (wire[at] === 0)
+      throw invalidArgValue('ALPNProtocols', wire, 'must not contain zero-length protocol');
+    if (at + wire[at] >= wire.length)
+      throw invalidArgValue('ALPNProtocols', wire, 'contains truncated protocol');
+  }
+  return wire;
+}
+
 /** Each name after a byte that holds its length. Bytes are taken to be in that form already. */
 export function protocolsOnWire(protocols: unknown): Buffer | undefined {
-  if (ArrayBuffer.isView(protocols)) return Buffer.from(viewOf(protocols));
+  if (ArrayBuffer.isView(protocols)) return checkedWire(Buffer.from(viewOf(protocols)));
   if (!Array.isArray(protocols)) return undefined;
   return Buffer.concat(
     protocols.flatMap((protocol, index) => {

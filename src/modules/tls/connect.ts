@@ -11,12 +11,17 @@ import { trust } from './authorities';
 import { defaults } from './defaults';
 import type { ClientHandle } from './handle';
 import { checkServerIdentity } from './identity';
-import { CONTEXT_OPTIONS, createSecureContext, type SecureContext } from './secure_context';
+import {
+  CONTEXT_OPTIONS,
+  contextMaker,
+  createSecureContext,
+  type SecureContext,
+} from './secure_context';
 import { TLSSocket } from './socket';
 import { connectionReset, kTls } from './state';
 
-/** Scripts may replace these two on the module, whose exports this object is. */
-export const replaceable = Object.assign(defaults, { checkServerIdentity, createSecureContext });
+/** Scripts may replace this on the module too. */
+export const replaceable = Object.assign(contextMaker, { checkServerIdentity });
 
 /** Packages find it by its description. */
 const kOptions = Symbol('connect-options');

@@ -1,6 +1,4 @@
 // What a native connection reports to its socket: `Connection::Event` of connection.h.
-import { der } from '#binding/certificate';
-import { certificateAndIssuer } from '#binding/secure_context';
 import * as binding from '#binding/tls';
 import { Buffer } from '#buffer/index';
 import { type Options, VIEWS } from '#crypto/inputs';
@@ -33,7 +31,7 @@ function answer<T>(
     else if (error) socket.destroy(error);
     else if (!socket.destroyed) {
       isAnswered = true;
-      use(value as T);
+      guarded(socket, () => use(value as T));
     }
   };
 }
@@ -71,13 +69,13 @@ const findContext: Step = (socket, { servername }, next) => {
 const findOcspResponse: Step = (socket, { wantsOcsp }, next) => {
   const { server, [kTls]: state } = socket;
   if (!wantsOcsp || !server?.listenerCount('OCSPRequest')) return next();
-  const certificates = certificateAndIssuer(state.context).map((certificate) =>
-    certificate ? der(certificate) : null,
-  );
   return server.emit(
     'OCSPRequest',
-    ...certificates,
+    state.context.getCertificate(),
+    state.context.getIssuer(),
     answer<Buffer | undefined>(socket, (response) => {
+      if (response && !ArrayBuffer.isView(response))
+        throw typeError('ERR_INVALID_ARG_TYPE', 'OCSP response must be a buffer');
       if (response) binding.setOcspResponse(state.connection, response);
       next();
     }),
@@ -169,6 +167,7 @@ function onFindKey(socket: TLSSocket, given: string | undefined): void {
     : (pskCallback as AnyFunction)(given ?? null);
   if (found == null) return;
   if (!isServer) checkObject(found, 'ret');
+  else if (typeof found !== 'object') throw invalidArgType('ret', [...VIEWS, 'Object'], found);
   const { psk, identity } = (
     ArrayBuffer.isView(found) && isServer ? { psk: found } : found
   ) as Options;

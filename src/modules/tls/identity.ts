@@ -40,7 +40,7 @@ function alternativeNames(list: string, kind: string): string[] {
     );
   }
   return entries
-    .map((entry) => entry.trimStart())
+    .map((entry) => entry.replace(/^ /, ''))
     .filter((entry) => entry.startsWith(kind))
     .map((entry) => entry.slice(kind.length))
     .map((name) => (name.startsWith('"') ? JSON.parse(name) : name));
@@ -51,9 +51,13 @@ function canonicalIP(address: string): string {
   return new (require('#net/socket_address').SocketAddress)({ address, family: 'ipv6' }).address;
 }
 
-function mismatch(host: string, { subject, subjectaltname = '' }: Certificate): string | undefined {
+function mismatch(
+  host: string,
+  { subject, subjectaltname: list }: Certificate,
+): string | undefined {
+  const subjectaltname = list ?? '';
   if (isIP(host)) {
-    const addresses = alternativeNames(subjectaltname, 'IP Address:').map(canonicalIP);
+    const addresses = alternativeNames(subjectaltname, 'IP Address:').filter(isIP).map(canonicalIP);
     return addresses.includes(canonicalIP(host))
       ? undefined
       : `IP: ${host} is not in the cert's list: ${addresses.join(', ')}`;

@@ -49,8 +49,8 @@ function versionRange(method: unknown, minVersion: unknown, maxVersion: unknown)
   }
   const min = versionNumber(minVersion, defaults.DEFAULT_MIN_VERSION, 'minimum');
   const max = versionNumber(maxVersion, defaults.DEFAULT_MAX_VERSION, 'maximum');
-  if (!method) return [min, max];
-  const family = /^(.+?)(?:_server|_client)?_method$/.exec(`${method}`)?.[1];
+  if (!method || typeof method !== 'string') return [min, max];
+  const family = /^(\w+?)(?:_server|_client)?_method$/.exec(`${method}`)?.[1];
   if (family === 'TLS') return [0, openssl.TLS1_3_VERSION];
   if (family === 'SSLv23') return [min, openssl.TLS1_2_VERSION];
   const only = VERSIONS.get(family?.replace('_', '.'));
@@ -61,11 +61,6 @@ function versionRange(method: unknown, minVersion: unknown, maxVersion: unknown)
     isRetired ? `${family} methods disabled` : `Unknown method: ${method}`,
   );
 }
-
-// Packages reach for these through `context`, above all for `addCACert`.
-const REACHABLE = Object.entries(binding).filter(([name]) =>
-  /^(?:add|get|load|set(?!Default))/.test(name),
-);
 
 export function SecureContext(
   this: unknown,
@@ -81,12 +76,6 @@ export function SecureContext(
     BigInt.asUintN(Number(secureOptions) < 0 ? 32 : 53, BigInt((secureOptions as number) || 0)),
   );
   self.context = binding.create(...versionRange(method, minVersion, maxVersion), options);
-  const prototype = Object.getPrototypeOf(self.context);
-  for (const [name, method] of REACHABLE) {
-    prototype[name] ??= function (this: Context, ...args: unknown[]) {
-      return Reflect.apply(method as AnyFunction, undefined, [this, ...args]);
-    };
-  }
   return self;
 }
 
@@ -111,20 +100,20 @@ function splitCiphers(list: string): [suites: string, older: string] {
 }
 
 function setIdentity(context: Context, options: Options): void {
-  for (const cert of listOf(options.cert)) binding.setCert(context, pemOf(cert, 'cert'));
+  for (const cert of listOf(options.cert)) context.setCert(pemOf(cert, 'cert'));
   for (const key of listOf(options.key)) {
     const { pem = key, passphrase = options.passphrase }: Options = Array.isArray(options.key)
       ? Object(key)
       : {};
     const text = pemOf(pem, 'key');
-    binding.setKey(context, text, textOption({ passphrase }, 'passphrase'));
+    context.setKey(text, textOption({ passphrase }, 'passphrase'));
   }
   for (const pfx of listOf(options.pfx)) {
     const { buf = pfx, passphrase }: Options = Object(pfx);
     const secret = passphrase || options.passphrase;
     if (typeof buf !== 'string' && !ArrayBuffer.isView(buf))
       throw plainError('ERR_CRYPTO_OPERATION_FAILED', 'Unable to load PFX certificate');
-    binding.loadPKCS12(context, buf, secret ? pemOf(secret, 'passphrase') : undefined);
+    context.loadPKCS12(buf, secret ? pemOf(secret, 'passphrase') : undefined);
   }
 }
 
@@ -132,14 +121,11 @@ function setKeyExchange(context: Context, options: Options): void {
   const { ecdhCurve = defaults.DEFAULT_ECDH_CURVE, dhparam } = options;
   const sigalgs = textOption(options, 'sigalgs');
   if (sigalgs === '') throw invalidArgValue('options.sigalgs', sigalgs);
-  if (sigalgs !== undefined) binding.setSigalgs(context, sigalgs);
+  if (sigalgs !== undefined) context.setSigalgs(sigalgs);
   checkString(ecdhCurve, 'options.ecdhCurve');
-  if (ecdhCurve !== 'auto') binding.setECDHCurve(context, ecdhCurve);
+  if (ecdhCurve !== 'auto') context.setECDHCurve(ecdhCurve);
   if (!dhparam) return;
-  const bits = binding.setDHParam(
-    context,
-    dhparam === 'auto' ? undefined : pemOf(dhparam, 'dhparam'),
-  );
+  const bits = context.setDHParam(dhparam === 'auto' ? undefined : pemOf(dhparam, 'dhparam'));
   if (bits > 0 && bits < 2048)
     process.emitWarning('DH parameter is less than 2048 bits', 'SecurityWarning');
 }
@@ -153,19 +139,20 @@ export function checkTicketKeys(keys: unknown, name: string): asserts keys is Ar
 function setSessions(context: Context, options: Options): void {
   const { ticketKeys, sessionTimeout } = options;
   const scope = textOption(options, 'sessionIdContext');
-  if (scope !== undefined) binding.setSessionIdContext(context, scope);
+  if (scope !== undefined) context.setSessionIdContext(scope);
   if (ticketKeys != null) {
     checkTicketKeys(ticketKeys, 'options.ticketKeys');
-    binding.setTicketKeys(context, ticketKeys);
+    context.setTicketKeys(ticketKeys);
   }
   if (sessionTimeout != null) {
     checkInt32(sessionTimeout, 'options.sessionTimeout', 0);
-    binding.setSessionTimeout(context, sessionTimeout);
+    context.setSessionTimeout(sessionTimeout);
   }
 }
 
 function refuseUnsupported(options: Options): void {
-  const { certificateCompression = [], privateKeyIdentifier, privateKeyEngine } = options;
+  const { privateKeyIdentifier, privateKeyEngine } = options;
+  const certificateCompression = options.certificateCompression ?? [];
   checkArray(certificateCompression, 'options.certificateCompression');
   for (const [index, name] of certificateCompression.entries()) {
     if (name === 'zlib' || name === 'brotli' || name === 'zstd')
@@ -178,9 +165,10 @@ function refuseUnsupported(options: Options): void {
   }
   if (privateKeyIdentifier != null && privateKeyEngine == null)
     throw invalidArgValue('options.privateKeyEngine', privateKeyEngine);
-  const engines = ['privateKeyIdentifier', 'privateKeyEngine', 'clientCertEngine'].filter(
-    (name) => options[name] != null,
-  );
+  if (privateKeyIdentifier != null && options.key)
+    throw invalidArgValue('options.privateKeyIdentifier', privateKeyIdentifier);
+  const ofKey = privateKeyIdentifier == null ? [] : ['privateKeyIdentifier', 'privateKeyEngine'];
+  const engines = [...ofKey, 'clientCertEngine'].filter((name) => options[name] != null);
   for (const name of engines) {
     if (typeof options[name] !== 'string')
       throw invalidArgType(`options.${name}`, ['string', 'null', 'undefined'], options[name]);
@@ -194,12 +182,10 @@ function refuseUnsupported(options: Options): void {
 
 export function createSecureContext(given?: unknown): SecureContext {
   const options = (given || {}) as Options;
+  if (typeof options !== 'object') throw invalidArgType('options', 'Object', options);
   const [suites, older] = splitCiphers(textOption(options, 'ciphers') || defaults.DEFAULT_CIPHERS);
-  let { secureOptions = 0, minVersion, maxVersion } = options;
-  if (options.honorCipherOrder && typeof secureOptions !== 'string')
-    secureOptions = Number(
-      BigInt((secureOptions as number) || 0) | BigInt(openssl.SSL_OP_CIPHER_SERVER_PREFERENCE),
-    );
+  const { secureOptions, maxVersion } = options;
+  let { minVersion } = options;
   // With only TLS 1.3's ciphers, offering an older version could only fail.
   if (
     older === '' &&
@@ -209,18 +195,22 @@ export function createSecureContext(given?: unknown): SecureContext {
     minVersion = 'TLSv1.3';
   const made = SecureContext(options.secureProtocol, secureOptions, minVersion, maxVersion);
   const { context } = made;
-  if (suites !== '') binding.setCipherSuites(context, suites);
-  binding.setCiphers(context, older);
-  if (!options.ca) binding.addRootCerts(context);
-  for (const ca of listOf(options.ca)) binding.addCACert(context, pemOf(ca, 'ca'));
-  if (options.allowPartialTrustChain) binding.allowPartialChains(context);
+  if (options.honorCipherOrder) context.setOptions(openssl.SSL_OP_CIPHER_SERVER_PREFERENCE);
+  if (suites !== '') context.setCipherSuites(suites);
+  context.setCiphers(older);
+  if (!options.ca) context.addRootCerts();
+  for (const ca of listOf(options.ca)) context.addCACert(pemOf(ca, 'ca'));
+  if (options.allowPartialTrustChain) context.setAllowPartialTrustChain();
   setIdentity(context, options);
   setKeyExchange(context, options);
-  for (const crl of listOf(options.crl)) binding.addCRL(context, pemOf(crl, 'crl'));
+  for (const crl of listOf(options.crl)) context.addCRL(pemOf(crl, 'crl'));
   setSessions(context, options);
   refuseUnsupported(options);
   return made;
 }
+
+/** Scripts may replace it on the module, whose exports this object is. */
+export const contextMaker = Object.assign(defaults, { createSecureContext });
 
 /** The native context of a SecureContext, or of such a context itself. Undefined for all else. */
 export function contextOf(value: unknown): Context | undefined {

@@ -14,18 +14,19 @@ struct DefaultTrust {
   std::shared_ptr<tls::Trust> trust = std::make_shared<tls::Trust>(true, tls::Certificates());
 };
 
-// A method of Context, as a function whose first parameter is the handle.
-template <auto Method>
-struct OnContext;
-
-template <class R, class... A, R (Context::*Method)(A...)>
-struct OnContext<Method> {
-  static R call(ContextHandle& context, A... arguments) { return (context.*Method)(arguments...); }
-};
+template <auto Method, class R, class... A>
+constexpr auto passer(R (Context::*)(A...)) {
+  return &ContextHandle::pass<Method, R, A...>;
+}
 
 template <auto Method>
 constexpr js::Member on_context(const char* name) {
-  return js::function<&OnContext<Method>::call>(name);
+  return js::method<passer<Method>(Method)>(name);
+}
+
+js::Value der_or_null(Realm& realm, const ossl::Certificate& certificate) {
+  if (!certificate) return v8::Null(realm.isolate());
+  return js::to_js(realm, ossl::to_der(certificate.get(), i2d_X509).value_or(Bytes()));
 }
 
 Result<ContextHandle*> create(Realm& realm, int min_version, int max_version, uint64_t options) {
@@ -33,28 +34,6 @@ Result<ContextHandle*> create(Realm& realm, int min_version, int max_version, ui
   return Context::create(min_version, max_version, options).transform([&](Context context) {
     return js::make<ContextHandle>(realm, std::move(context));
   });
-}
-
-Result<void> trust_defaults(Realm& realm, ContextHandle& context) {
-  return context.trust(realm.state<DefaultTrust>().trust);
-}
-
-Result<int> set_dh_parameters(ContextHandle& context, const std::optional<std::string>& pem) {
-  return context.set_dh_parameters(pem);
-}
-
-void set_ticket_keys(ContextHandle& context, ByteView bytes) {
-  Context::TicketKeys keys{};
-  if (bytes.size() != keys.size()) return;
-  std::ranges::copy(bytes, keys.begin());
-  context.set_ticket_keys(keys);
-}
-
-ByteView ticket_keys(ContextHandle& context) { return context.ticket_keys(); }
-
-std::pair<std::optional<ossl::Certificate>, std::optional<ossl::Certificate>>
-certificate_and_issuer(ContextHandle& context) {
-  return {context.certificate(), context.issuer()};
 }
 
 // Fails if it meets one that is malformed.
@@ -87,31 +66,51 @@ Result<std::vector<const char*>> cipher_names() {
 
 constexpr js::Member kMembers[] = {
     js::function<&create>("create"),
+    js::function<&parse_certificates>("parseCertificates"),
+    js::blocking<&tls::system_certificates>("systemCertificates"),
+    js::function<&set_default_trust>("setDefaultTrust"),
+    js::function<&cipher_names>("cipherNames"),
+    // Packages call these through a SecureContext's `context`, so they have Node's names.
+    js::type<ContextHandle>("SecureContext"),
     on_context<&Context::set_key>("setKey"),
     on_context<&Context::set_certificates>("setCert"),
     on_context<&Context::load_pkcs12>("loadPKCS12"),
     on_context<&Context::add_authorities>("addCACert"),
     on_context<&Context::add_revocations>("addCRL"),
-    on_context<&Context::allow_partial_chains>("allowPartialChains"),
+    on_context<&Context::allow_partial_chains>("setAllowPartialTrustChain"),
+    on_context<&Context::add_options>("setOptions"),
     on_context<&Context::set_ciphers>("setCiphers"),
     on_context<&Context::set_cipher_suites>("setCipherSuites"),
     on_context<&Context::set_signature_algorithms>("setSigalgs"),
     on_context<&Context::set_groups>("setECDHCurve"),
     on_context<&Context::set_session_scope>("setSessionIdContext"),
     on_context<&Context::set_session_timeout>("setSessionTimeout"),
-    js::function<&trust_defaults>("addRootCerts"),
-    js::function<&set_dh_parameters>("setDHParam"),
-    js::function<&set_ticket_keys>("setTicketKeys"),
-    js::function<&ticket_keys>("getTicketKeys"),
-    js::function<&certificate_and_issuer>("certificateAndIssuer"),
-    js::function<&parse_certificates>("parseCertificates"),
-    js::blocking<&tls::system_certificates>("systemCertificates"),
-    js::function<&set_default_trust>("setDefaultTrust"),
-    js::function<&cipher_names>("cipherNames"),
-    js::type<ContextHandle>("SecureContext"),
+    js::method<&ContextHandle::trust_defaults>("addRootCerts"),
+    js::method<&ContextHandle::set_dh_group>("setDHParam"),
+    js::method<&ContextHandle::set_ticket_bytes>("setTicketKeys"),
+    js::method<&ContextHandle::ticket_bytes>("getTicketKeys"),
+    js::method<&ContextHandle::certificate_bytes>("getCertificate"),
+    js::method<&ContextHandle::issuer_bytes>("getIssuer"),
 };
 
 }  // namespace
+
+Result<void> ContextHandle::trust_defaults(Realm& realm) {
+  return trust(realm.state<DefaultTrust>().trust);
+}
+
+void ContextHandle::set_ticket_bytes(ByteView bytes) {
+  TicketKeys keys{};
+  if (bytes.size() != keys.size()) return;
+  std::ranges::copy(bytes, keys.begin());
+  set_ticket_keys(keys);
+}
+
+js::Value ContextHandle::certificate_bytes(Realm& realm) const {
+  return der_or_null(realm, certificate());
+}
+
+js::Value ContextHandle::issuer_bytes(Realm& realm) const { return der_or_null(realm, issuer()); }
 
 extern constexpr js::Module kSecureContextBinding{"secure_context", kMembers};
 

@@ -1,5 +1,4 @@
 import * as negotiated from '#binding/negotiated';
-import { getTicketKeys, setTicketKeys } from '#binding/secure_context';
 import type { Buffer } from '#buffer/index';
 import type { Options } from '#crypto/inputs';
 import { hash } from '#crypto/one_shot_hash';
@@ -16,12 +15,7 @@ import { Server as NetServer } from '#net/server';
 import type { Socket } from '#net/socket';
 import { setUnrefTimeout } from '#timers/index';
 import { checkOneWayToChoose, convertALPNProtocols } from './alpn';
-import {
-  CONTEXT_OPTIONS,
-  contextOf,
-  createSecureContext,
-  type SecureContext,
-} from './secure_context';
+import { CONTEXT_OPTIONS, contextMaker, contextOf, type SecureContext } from './secure_context';
 import { TLSSocket } from './socket';
 import { connectionReset, kTls } from './state';
 
@@ -94,8 +88,10 @@ class ServerMembers extends NetServer {
     );
     chosen.honorCipherOrder =
       chosen.honorCipherOrder === undefined || Boolean(chosen.honorCipherOrder);
+    for (const name of ['ciphers', 'clientCertEngine', 'sessionTimeout', 'ticketKeys'])
+      chosen[name] ||= undefined;
     chosen.sessionIdContext ||= (hash('sha1', process.argv.join(' ')) as string).slice(0, 32);
-    this._sharedCreds = createSecureContext(chosen);
+    this._sharedCreds = contextMaker.createSecureContext(chosen);
     Object.assign(this, chosen);
   }
 
@@ -106,18 +102,21 @@ class ServerMembers extends NetServer {
         '"servername" is required parameter for Server.addContext',
       );
     const pattern = new RegExp(`^${servername.split('*').map(RegExp.escape).join('[^.]*')}$`, 'i');
-    this._contexts.push([pattern, contextOf(context) ?? createSecureContext(context).context]);
+    this._contexts.push([
+      pattern,
+      contextOf(context) ?? contextMaker.createSecureContext(context).context,
+    ]);
   }
 
   getTicketKeys(): Buffer {
-    return getTicketKeys(this._sharedCreds.context);
+    return this._sharedCreds.context.getTicketKeys();
   }
 
   setTicketKeys(keys: unknown): void {
     checkView(keys, 'buffer');
     if (keys.byteLength !== 48)
       throw plainError('ERR_INTERNAL_ASSERTION', 'Session ticket keys must be a 48-byte buffer');
-    setTicketKeys(this._sharedCreds.context, keys);
+    this._sharedCreds.context.setTicketKeys(keys);
   }
 
   [Symbol.for('nodejs.rejection')](error: Error, event: unknown, socket: Socket): void {

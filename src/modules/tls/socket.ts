@@ -14,7 +14,6 @@ import {
 } from '#internal/arguments';
 import { callableClass } from '#internal/callable_class';
 import { invalidArgType, invalidState, plainError, typeError } from '#internal/errors';
-import { flag, option } from '#internal/options';
 import { nextTick } from '#internal/ticks';
 import { normalizeArgs } from '#net/addresses';
 import { CONNECTED, kOnEvent, type StreamHandle } from '#net/handle';
@@ -23,9 +22,10 @@ import type { Duplex } from '#stream/duplex';
 import { clearTimeout } from '#timers/index';
 import { checkOneWayToChoose, protocolsOnWire } from './alpn';
 import { runOver } from './carrier';
+import { debugAsAsked } from './debugging';
 import { HANDLERS } from './events';
 import { type ClientHandle, equipHandle } from './handle';
-import { contextOf, createSecureContext } from './secure_context';
+import { contextMaker, contextOf } from './secure_context';
 import { kTls, TlsState } from './state';
 
 const x509 = () => require('#crypto/x509');
@@ -127,6 +127,11 @@ class TLSSocketMembers extends Socket {
     binding.close(connection);
   }
 
+  override resetAndDestroy(): this {
+    if (!this._handle) return super.resetAndDestroy();
+    throw typeError('ERR_INVALID_HANDLE_TYPE', 'This handle type cannot be sent');
+  }
+
   disableRenegotiation(): void {
     this[kTls].refusesRenegotiation = true;
   }
@@ -177,13 +182,15 @@ class TLSSocketMembers extends Socket {
 
   setSession(session: unknown): void {
     const bytes = typeof session === 'string' ? Buffer.from(session, 'latin1') : session;
-    checkView(bytes, 'session');
+    if (bytes === undefined) return;
+    if (!ArrayBuffer.isView(bytes))
+      throw typeError('ERR_INVALID_ARG_TYPE', 'Session must be a buffer');
     binding.setSession(this[kTls].connection, bytes);
   }
 
   setKeyCert(given: unknown): void {
     const state = this[kTls];
-    state.context = contextOf(given) ?? createSecureContext(given).context;
+    state.context = contextOf(given) ?? contextMaker.createSecureContext(given).context;
     binding.switchContext(state.connection, state.context, this.servername || '');
   }
 
@@ -258,24 +265,6 @@ function onNewListener(this: TLSSocket, event: unknown): void {
     binding.reportSessions(this[kTls].connection);
 }
 
-const keyLogFile = option('--tls-keylog');
-let hasWarnedOfKeyLog = false;
-
-function logKey(line: Buffer): void {
-  if (!hasWarnedOfKeyLog) {
-    hasWarnedOfKeyLog = true;
-    process.emitWarning(
-      `Using --tls-keylog makes TLS connections insecure by writing secret key material to file ${keyLogFile}`,
-    );
-  }
-  const { appendFile } = require('#module/builtins').loadBuiltin('fs') as {
-    appendFile: AnyFunction;
-  };
-  appendFile(keyLogFile, line, { mode: 0o600 }, (error: Error | null) => {
-    if (error) process.emitWarning(`Failed to write TLS keylog: ${error}`);
-  });
-}
-
 function prepareServerSide(socket: TLSSocket, options: Options): void {
   const { server, [kTls]: state } = socket;
   const { SNICallback, ALPNCallback } = options;
@@ -320,8 +309,7 @@ function configure(socket: TLSSocket, options: Options): void {
   }
   if (enableTrace != null && typeof enableTrace !== 'boolean')
     throw invalidArgType('options.enableTrace', 'boolean', enableTrace);
-  if (enableTrace ?? flag('--trace-tls')) socket.enableTrace();
-  if (keyLogFile) socket.on('keylog', logKey);
+  debugAsAsked(socket, enableTrace);
 }
 
 function openConnection(socket: TLSSocket): void {
@@ -356,7 +344,7 @@ export const TLSSocket = callableClass(function TLSSocket(
   if (carrier && typeof carrier.write !== 'function')
     throw new TypeError('The socket must be a Duplex stream');
   const context = contextOf(
-    options.secureContext || options.credentials || createSecureContext(options),
+    options.secureContext || options.credentials || contextMaker.createSecureContext(options),
   );
   if (context === undefined)
     throw typeError('ERR_TLS_INVALID_CONTEXT', 'context must be a SecureContext');
@@ -391,6 +379,6 @@ export const TLSSocket = callableClass(function TLSSocket(
   binding.attach(state.connection, this._handle as StreamHandle);
   runOver(this, carrier);
   if (options.pauseOnConnect) this.readableFlowing = false;
-  else this.read(0);
+  this.read(0);
   return undefined;
 }, TLSSocketMembers);

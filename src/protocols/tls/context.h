@@ -28,6 +28,8 @@ class Context {
   void add_authorities(std::string_view pem);
   Result<void> add_revocations(std::string_view pem);
   void allow_partial_chains();
+  // OpenSSL's SSL_OP_ flags.
+  void add_options(uint64_t options) { SSL_CTX_set_options(get(), options); }
 
   // For TLS 1.2 and older, and for TLS 1.3.
   Result<void> set_ciphers(const std::string& list);

@@ -231,10 +231,20 @@ void Stream::use_preshared_keys() {
 }
 
 void Stream::switch_context(const Context& context, std::string_view server_name) {
-  if (SSL_CTX_get0_certificate(context.get()) != nullptr)
-    SSL_set_SSL_CTX(ssl(), context.get());
-  else
-    SSL_set1_verify_cert_store(ssl(), SSL_CTX_get_cert_store(context.get()));
+  // Not SSL_set_SSL_CTX, which would also replace the server's ciphers with the context's defaults.
+  const ossl::IgnoreErrors ignored;
+  SSL_CTX* source = context.get();
+  if (SSL_CTX_get0_certificate(source) != nullptr) SSL_certs_clear(ssl());
+  for (int step = SSL_CERT_SET_FIRST; SSL_CTX_set_current_cert(source, step) == 1;
+       step = SSL_CERT_SET_NEXT) {
+    STACK_OF(X509)* chain = nullptr;
+    SSL_CTX_get0_chain_certs(source, &chain);
+    SSL_use_cert_and_key(ssl(), SSL_CTX_get0_certificate(source), SSL_CTX_get0_privatekey(source),
+                         chain, 1);
+    SSL_set1_chain_cert_store(ssl(), SSL_CTX_get_cert_store(source));
+  }
+  SSL_set1_verify_cert_store(ssl(), SSL_CTX_get_cert_store(source));
+  SSL_set_client_CA_list(ssl(), SSL_dup_CA_list(SSL_CTX_get_client_CA_list(source)));
   // A client that one name's authorities accepted must not resume its session under another name.
   std::array<uint8_t, SHA256_DIGEST_LENGTH> scope{};
   SHA256(ossl::data_of(server_name), server_name.size(), scope.data());

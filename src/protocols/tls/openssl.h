@@ -34,6 +34,9 @@ using Certificate = Owned<X509, X509_free>;
 // Empties the error queue into an error with Node's `code`, `library` and `reason`. If the queue
 // is empty the error has only `fallback` for its message.
 Error take_error(std::string_view fallback = "OpenSSL operation failed");
+// The same, but the message has the whole queue, with details such as the number of an alert.
+Error take_error_in_full();
+
 // "error:...", for the oldest entry of the queue, which stays there.
 std::string describe_queued_error();
 

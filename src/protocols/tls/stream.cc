@@ -112,7 +112,7 @@ bool Stream::read_record() {
     end_ = Result<void>();
     input_ = {};
   } else if (problem == SSL_ERROR_SSL || problem == SSL_ERROR_SYSCALL) {
-    fail_with(ossl::take_error());
+    fail_with(ossl::take_error_in_full());
   }
   give_notices();
   if (size > 0 && *is_open_) deliver(ByteView(plaintext, size));
@@ -142,7 +142,10 @@ void Stream::give_notices() {
 }
 
 bool Stream::can_encrypt() const {
-  return is_established_ && !is_inside_openssl_ && pauses_ == 0 && SSL_in_init(ssl()) == 0;
+  // A client's first write would begin the renegotiation that it has asked for, and then be stuck.
+  const bool is_shaking =
+      SSL_in_init(ssl()) == 1 || (SSL_renegotiate_pending(ssl()) == 1 && SSL_is_server(ssl()) == 0);
+  return is_established_ && !is_inside_openssl_ && pauses_ == 0 && !is_shaking;
 }
 
 Result<void> Stream::encrypt(ByteView plaintext) {

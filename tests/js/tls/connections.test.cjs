@@ -6,7 +6,7 @@ const net = require('node:net');
 const { duplexPair } = require('node:stream');
 const tls = require('node:tls');
 const { authority, certify, localhost } = require('../../support/certificates.cjs');
-const { test } = require('../../support/harness.cjs');
+const { runSelf, test } = require('../../support/harness.cjs');
 
 const ca = authority.cert;
 const echo = (socket) => socket.on('error', () => {}).pipe(socket);
@@ -263,4 +263,61 @@ test('the old names of the module still load', () => {
   process.noDeprecation = true;
   assert.equal(require('node:_tls_wrap').TLSSocket, tls.TLSSocket);
   assert.equal(require('node:_tls_common').SecureContext, tls.SecureContext);
+});
+
+test("a context chosen by name does not widen the server's ciphers", () => {
+  const ciphers = 'ECDHE-ECDSA-AES256-GCM-SHA384';
+  const SNICallback = (_name, done) => done(null, tls.createSecureContext(localhost));
+  return serving({ ciphers, maxVersion: 'TLSv1.2', SNICallback }, async (connect) => {
+    const socket = connect({ servername: 'localhost' });
+    assert.equal(await settled(socket, () => socket.getCipher().name), ciphers);
+  });
+});
+
+test('what a client writes as it renegotiates arrives', () =>
+  serving({ maxVersion: 'TLSv1.2' }, async (connect) => {
+    const socket = connect();
+    await once(socket, 'secureConnect');
+    socket.renegotiate({});
+    socket.write('kept');
+    assert.equal(String(await once(socket, 'data')), 'kept');
+    await exchange(socket);
+  }));
+
+test("an alert's error gives its number, and TLS cannot be reset", () =>
+  serving({ ALPNProtocols: ['a'] }, async (connect) => {
+    const socket = connect({ ALPNProtocols: ['b'] });
+    assert.throws(() => socket.resetAndDestroy(), { code: 'ERR_INVALID_HANDLE_TYPE' });
+    const [error] = await once(socket, 'error');
+    assert.match(error.message, /SSL alert number 120/);
+  }));
+
+test('a native context shows its certificates, and checks its receiver', () => {
+  const { context } = tls.createSecureContext({ ...localhost, ca });
+  assert.deepEqual(context.getCertificate(), new X509Certificate(localhost.cert).raw);
+  assert.deepEqual(context.getIssuer(), new X509Certificate(ca).raw);
+  assert.throws(() => context.setOptions.call({}, 1), /Illegal invocation/);
+});
+
+test('malformed options are refused', () => {
+  for (const ALPNProtocols of [Buffer.of(5, 97), Buffer.of(0)])
+    assert.throws(() => tls.createServer({ ALPNProtocols }), { code: 'ERR_INVALID_ARG_VALUE' });
+  assert.throws(() => tls.createSecureContext('text'), { code: 'ERR_INVALID_ARG_TYPE' });
+  assert.throws(() => tls.createSecureContext({ secureProtocol: 'TLSv1.2_method' }), {
+    code: 'ERR_TLS_INVALID_PROTOCOL_METHOD',
+  });
+});
+
+test('a server makes its context with a replaced createSecureContext', () => {
+  const original = tls.createSecureContext;
+  const seen = [];
+  tls.createSecureContext = (options) => seen.push(options.cert) && original(options);
+  tls.createServer(localhost);
+  tls.createSecureContext = original;
+  assert.deepEqual(seen, [localhost.cert]);
+});
+
+test('--trace-tls warns that its log is sensitive', () => {
+  const { stderr } = runSelf(['--trace-tls', '-e', 'new tls.TLSSocket()']);
+  assert.match(stderr, /--trace-tls can expose sensitive data/);
 });
