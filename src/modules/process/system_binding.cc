@@ -25,7 +25,9 @@ uint64_t resident_bytes() { return process_memory().resident; }
 std::tuple<size_t, size_t, size_t, size_t> heap_usage(Realm& realm) {
   v8::HeapStatistics heap;
   realm.isolate()->GetHeapStatistics(&heap);
-  return {heap.total_heap_size(), heap.used_heap_size(), heap.external_memory(),
+  // The statistics leave out what native objects have declared.
+  const size_t declared = realm.isolate()->AdjustAmountOfExternalAllocatedMemory(0);
+  return {heap.total_heap_size(), heap.used_heap_size(), std::max(heap.external_memory(), declared),
           BufferAllocator::of(realm.isolate()).bytes_in_use()};
 }
 

@@ -22,9 +22,12 @@ const MODES = {
 };
 type Name = keyof typeof MODES;
 
-function toInput(data: unknown): ArrayBufferView {
+function toInput(data: unknown, isSync: boolean): ArrayBufferView {
   if (typeof data === 'string') return Buffer.from(data);
   if (isBinary(data)) return data;
+  // Node ends a stream with the input, and so takes what `end` does.
+  if (!isSync && data == null) return Buffer.alloc(0);
+  if (!isSync) throw invalidArgType('chunk', ['string', 'Buffer', 'TypedArray', 'DataView'], data);
   throw invalidArgType(
     'buffer',
     ['string', 'Buffer', 'TypedArray', 'DataView', 'ArrayBuffer'],
@@ -53,7 +56,7 @@ function formsOf(name: string, mode: number) {
     },
     [`${verb}Sync`](data: unknown, options?: Options) {
       const plan = planFor(mode, options);
-      const input = toInput(data);
+      const input = toInput(data, true);
       return conclude(
         plan,
         options,
@@ -66,7 +69,7 @@ function formsOf(name: string, mode: number) {
         typeof second === 'function' ? [undefined, second] : [second as Options, third];
       const plan = planFor(mode, options);
       checkFunction(callback, 'callback');
-      const input = toInput(data);
+      const input = toInput(data, false);
       binding.convert(
         plan.settings,
         input,

@@ -90,7 +90,11 @@ function keyedParameters(mode: number, params: unknown): number[] {
   return Object.entries(params ?? {}).flatMap(([name, value]) => {
     const key = +name;
     if (
-      !(key >= 0 && key <= (isBrotli ? constants.BROTLI_PARAM_NDIRECT : lastZstdKey)) ||
+      !(
+        Number.isInteger(key) &&
+        key >= 0 &&
+        key <= (isBrotli ? constants.BROTLI_PARAM_NDIRECT : lastZstdKey)
+      ) ||
       seen.has(key)
     ) {
       throw isBrotli
@@ -109,7 +113,8 @@ export const isBinary = (value: unknown): value is ArrayBufferView =>
 
 export function planFor(mode: number, options: Options) {
   const family = isZlib(mode) ? ZLIB : mode <= constants.BROTLI_ENCODE ? BROTLI : ZSTD;
-  const { dictionary, pledgedSrcSize, rejectGarbageAfterEnd = false } = options ?? {};
+  const { dictionary, rejectGarbageAfterEnd = false } = options ?? {};
+  const pledgedSrcSize = family === ZSTD ? options?.pledgedSrcSize : undefined;
   if (dictionary !== undefined && !isBinary(dictionary)) {
     throw invalidArgType(
       'options.dictionary',

@@ -143,7 +143,7 @@ defineMembers(ZlibBase.prototype, {
     }
   },
   _flush(callback: Done): void {
-    if (this[WORK].hasFinished) callback();
+    if (this[WORK].hasFinished) nextTick(callback);
     else convert(this, FLUSH_MARKS[0], this._finishFlushFlag, callback);
   },
   // With a `_final` of its own, 'finish' does not wait for the last output to be read.

@@ -40,11 +40,16 @@ struct SharedCodec {
 
 class CodecHandle final : public js::Wrapped {
  public:
-  explicit CodecHandle(std::unique_ptr<Codec> codec) { shared_->codec = std::move(codec); }
+  // The collector is told roughly what a codec holds, so that it hurries to free abandoned ones.
+  CodecHandle(Realm& realm, std::unique_ptr<Codec> codec) : isolate_(realm.isolate()) {
+    shared_->codec = std::move(codec);
+    isolate_->AdjustAmountOfExternalAllocatedMemory(kUsualSize);
+  }
+  ~CodecHandle() { close(); }
 
   static Result<CodecHandle*> create(Realm& realm, const CodecSettings& settings) {
     return Codec::create(settings).transform([&](std::unique_ptr<Codec> codec) {
-      return js::make<CodecHandle>(realm, std::move(codec));
+      return js::make<CodecHandle>(realm, realm, std::move(codec));
     });
   }
 
@@ -71,9 +76,14 @@ class CodecHandle final : public js::Wrapped {
     shared_->codec->tune(level, strategy);
   }
 
-  void close() { shared_.reset(); }
+  void close() {
+    if (std::exchange(shared_, nullptr))
+      isolate_->AdjustAmountOfExternalAllocatedMemory(-kUsualSize);
+  }
 
  private:
+  static constexpr int64_t kUsualSize = int64_t{128} * 1024;
+
   static std::unexpected<Error> closed() {
     return fail(Error::plain("ERR_INTERNAL_ASSERTION", "zlib binding closed"));
   }
@@ -85,6 +95,7 @@ class CodecHandle final : public js::Wrapped {
     return drain(*shared->codec, view_of(input), flush, limit).transform(flattened);
   }
 
+  v8::Isolate* isolate_;
   std::shared_ptr<SharedCodec> shared_ = std::make_shared<SharedCodec>();
 };
 

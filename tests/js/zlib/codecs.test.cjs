@@ -67,3 +67,14 @@ test('after a flush, all that was written can be read back', async () => {
 test('crc32 continues from an earlier value', () => {
   assert.equal(zlib.crc32('56789', zlib.crc32('1234')), 0xcbf43926);
 });
+
+test('an absent input is compressed as an empty one, unless synchronously', async () => {
+  assert.equal(zlib.gunzipSync(await promisify(zlib.gzip)(undefined)).length, 0);
+  assert.throws(() => zlib.gzipSync(undefined), { code: 'ERR_INVALID_ARG_TYPE' });
+});
+
+test('open streams count as external memory', () => {
+  const before = process.memoryUsage().external;
+  const streams = Array.from({ length: 5000 }, () => zlib.createGzip());
+  assert.ok(process.memoryUsage().external - before > 4096 * streams.length);
+});
