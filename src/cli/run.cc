@@ -11,7 +11,7 @@
 #include "cli/watch.h"
 #include "engine/engine.h"
 #include "engine/realm.h"
-#include "modules/crypto/secure_heap.h"
+#include "modules/crypto/start_up.h"
 #include "modules/module/source_report.h"
 #include "modules/process/command_line.h"
 #include "modules/process/flags.h"
@@ -53,6 +53,10 @@ Result<void> check_values(const CommandLine& line) {
   if (line.has("--check") && line.has("--eval")) {
     return fail("either --check or --eval can be used, not both");
   }
+  if (line.has("--use-openssl-ca") && line.has("--use-bundled-ca")) {
+    return fail(
+        Error::plain("", "either --use-openssl-ca or --use-bundled-ca can be used, not both"));
+  }
   if (line.has("--tls-min-v1.3") && line.has("--tls-max-v1.2")) {
     return fail("either --tls-min-v1.3 or --tls-max-v1.2 can be used, not both");
   }
@@ -86,6 +90,9 @@ Result<CommandLine> parse(std::span<const std::string> words) {
       .and_then([&] { return check_values(line); })
       .and_then([&] {
         return reserve_secure_heap(line.last("--secure-heap"), line.last("--secure-heap-min"));
+      })
+      .and_then([&] {
+        return line.has("--openssl-legacy-provider") ? load_legacy_algorithms() : Result<void>();
       })
       .transform([&] { return std::move(line); });
 }

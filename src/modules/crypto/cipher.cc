@@ -114,10 +114,17 @@ Result<void> Cipher::check_message_size(size_t size) const {
   return {};
 }
 
+bool Cipher::is_single_pass() const {
+  return mode_ == EVP_CIPH_CCM_MODE || mode_ == EVP_CIPH_SIV_MODE ||
+         mode_ == EVP_CIPH_GCM_SIV_MODE || mode_ == EVP_CIPH_WRAP_MODE ||
+         mode_ == EVP_CIPH_XTS_MODE;
+}
+
 Result<Bytes> Cipher::update(ByteView input) {
   constexpr std::string_view kRefused = "Trying to add data in unsupported state";
   constexpr size_t kMostAdded = 2 * EVP_MAX_BLOCK_LENGTH;
-  if (!context_ || input.size() > INT_MAX - kMostAdded) return fail(Error::plain("", kRefused));
+  if (!context_ || input.size() > INT_MAX - kMostAdded || (has_message_ && is_single_pass()))
+    return fail(Error::plain("", kRefused));
   if (Result<void> fits = check_message_size(input.size()); !fits) return fail(fits.error());
   Result<Bytes> output = Bytes::allocate(input.size() + kMostAdded);
   if (!output) return output;
@@ -127,9 +134,8 @@ Result<Bytes> Cipher::update(ByteView input) {
   const uint8_t* from = input.empty() ? output->data() : input.data();
   if (EVP_CipherUpdate(context_.get(), output->data(), &written, from,
                        static_cast<int>(input.size())) != 1) {
-    const bool verifies_now =
-        mode_ == EVP_CIPH_CCM_MODE || mode_ == EVP_CIPH_SIV_MODE || mode_ == EVP_CIPH_GCM_SIV_MODE;
-    if (encrypts_ || !verifies_now) return ossl::failure(kRefused);
+    if (encrypts_ || tag_size_ == 0 || !is_single_pass())
+      return ossl::instead(Error::plain("", kRefused));
     ERR_clear_error();
     is_forged_ = true;
     written = 0;

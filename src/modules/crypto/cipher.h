@@ -32,6 +32,8 @@ class Cipher {
   Result<void> prepare_authentication(const std::string& name, size_t iv_size,
                                       std::optional<uint32_t> tag_size);
   Result<void> check_message_size(size_t size) const;
+  // Whether the whole message has to come in one `update`.
+  bool is_single_pass() const;
   bool control(int request, size_t size, void* memory);
 
   ossl::Owned<EVP_CIPHER_CTX, EVP_CIPHER_CTX_free> context_;  // Null once finished.

@@ -1,7 +1,7 @@
 import * as binding from '#binding/cipher';
 import { normalizeEncoding } from '#buffer/encodings';
 import type { Buffer } from '#buffer/index';
-import { checkInt32, checkObject, checkString, checkUint32 } from '#internal/arguments';
+import { checkObject, checkString, checkUint32 } from '#internal/arguments';
 import { invalidArgType, invalidArgValue, plainError, unknownEncoding } from '#internal/errors';
 import { bytesOf, checkData, NO_BYTES, type Options } from './inputs';
 import { secretOf } from './key_object';
@@ -160,13 +160,13 @@ export function createDecipheriv(...args: Arguments): Cipher {
 export const getCiphers = (): string[] => [...new Set(binding.cipherNames())].sort();
 
 export function getCipherInfo(nameOrNid: unknown, options: unknown = {}): object | undefined {
-  if (typeof nameOrNid === 'number') checkInt32(nameOrNid, 'nameOrNid');
-  else if (typeof nameOrNid !== 'string')
+  if (typeof nameOrNid !== 'number' && typeof nameOrNid !== 'string')
     throw invalidArgType('nameOrNid', ['string', 'number'], nameOrNid);
   checkObject(options, 'options');
   const wanted = options as Options;
   if (wanted.keyLength !== undefined) checkUint32(wanted.keyLength, 'options.keyLength');
   if (wanted.ivLength !== undefined) checkUint32(wanted.ivLength, 'options.ivLength');
+  if (typeof nameOrNid === 'number' && nameOrNid !== (nameOrNid | 0)) return undefined;
   const found = binding.describe(nameOrNid, wanted.keyLength, wanted.ivLength);
   if (found === undefined) return undefined;
   const [mode, name, nid, keyLength, blockSize, ivLength] = found;
@@ -174,7 +174,7 @@ export function getCipherInfo(nameOrNid: unknown, options: unknown = {}): object
     __proto__: null,
     mode,
     name: name.toLowerCase(),
-    nid,
+    nid: nid || undefined,
     keyLength,
     blockSize: mode === 'stream' ? undefined : blockSize,
     ivLength: ivLength || undefined,

@@ -61,7 +61,8 @@ export function DiffieHellman(this: unknown, sizeOrPrime: unknown, ...rest: unkn
 }
 
 export function DiffieHellmanGroup(this: unknown, name: unknown): Field {
-  checkString(name, 'name');
+  if (typeof name !== 'string')
+    throw typeError('ERR_INVALID_ARG_TYPE', 'Group name must be a string');
   return adopt(
     this,
     DiffieHellmanGroup,

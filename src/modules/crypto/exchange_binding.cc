@@ -81,7 +81,7 @@ class FiniteField final : public js::Wrapped {
       return ossl::instead(Error::range("ERR_CRYPTO_INVALID_KEYTYPE", "Invalid key type"));
     }
     if (DH_get0_priv_key(dh_.get()) == nullptr)
-      return invalid_state("Cannot compute shared secret without a private key");
+      return operation_failed("Failed to compute shared secret");
     Result<Bytes> secret = Bytes::allocate(DH_size(dh_.get()));
     if (secret && DH_compute_key_padded(secret->data(), key.get(), dh_.get()) <= 0)
       return operation_failed("Failed to compute shared secret");
@@ -142,6 +142,8 @@ class Elliptic final : public js::Wrapped {
   }
 
   Result<Bytes> compute_secret(std::string_view peer) {
+    if (EC_KEY_get0_private_key(key_.get()) == nullptr)
+      return operation_failed("Failed to compute ECDH key");
     if (is_suspect_ && EC_KEY_check_key(key_.get()) != 1)
       return ossl::instead(Error::range("ERR_CRYPTO_INVALID_KEYPAIR", "Invalid key pair"));
     const Curve::Point point = curve_.read_point(peer);

@@ -3,7 +3,7 @@ import { hashNames } from '#binding/hash';
 import { checkNumber, checkString } from '#internal/arguments';
 import { deprecate } from '#internal/deprecate';
 import { plainError } from '#internal/errors';
-import { defineLazy } from '#internal/lazy';
+import { defineLazy, defineLazyExports } from '#internal/lazy';
 import { hash } from './one_shot_hash';
 import * as random from './random';
 
@@ -35,7 +35,7 @@ const crypto = {
   },
 };
 
-const LAZY: Partial<Record<string, string>> = {
+defineLazyExports(crypto, {
   '#crypto/cipher': 'Cipheriv Decipheriv createCipheriv createDecipheriv getCipherInfo getCiphers',
   '#crypto/constants': 'constants',
   '#crypto/exchange': `DiffieHellman DiffieHellmanGroup ECDH createDiffieHellman
@@ -48,11 +48,7 @@ const LAZY: Partial<Record<string, string>> = {
     publicDecrypt publicEncrypt`,
   '#crypto/signature': 'Sign Verify createSign createVerify sign verify',
   '#crypto/x509': 'Certificate X509Certificate parsePKCS12',
-};
-for (const [unit, names = ''] of Object.entries(LAZY)) {
-  for (const name of names.split(/\s+/))
-    defineLazy(crypto, name, () => Reflect.get(require(unit as keyof Units), name));
-}
+});
 for (const [name, code] of [
   ['Hash', 'DEP0179'],
   ['Hmac', 'DEP0181'],
@@ -66,8 +62,16 @@ defineLazy(crypto, 'subtle', () => require('#crypto/web').crypto.subtle);
 for (const name of ['prng', 'pseudoRandomBytes', 'rng'])
   defineLazy(crypto, name, () => random.randomBytes, false);
 Object.defineProperty(crypto, 'fips', {
-  get: crypto.getFips,
-  set: crypto.setFips,
+  get: deprecate(
+    crypto.getFips,
+    'The crypto.fips is deprecated. Please use crypto.getFips()',
+    'DEP0093',
+  ),
+  set: deprecate(
+    crypto.setFips,
+    'The crypto.fips is deprecated. Please use crypto.setFips()',
+    'DEP0093',
+  ),
   configurable: true,
 });
 

@@ -118,7 +118,9 @@ function hkdfArguments(name: unknown, key: unknown, salt: unknown, info: unknown
   const material = isKeyObject(key)
     ? require('#crypto/key_object').secretOf(key)
     : bytesOf(key, 'ikm', undefined, expected);
-  const [saltBytes, infoBytes] = [bytesOf(salt, 'salt'), bytesOf(info, 'info')];
+  const [saltBytes, infoBytes] = Object.entries({ salt, info }).map(([role, value]) =>
+    bytesOf(value, role, undefined, expected.toSpliced(1, 1)),
+  );
   checkInteger(length, 'length', 0);
   if (infoBytes.byteLength > 1024)
     throw outOfRange('info', 'must not contain more than 1024 bytes', infoBytes.byteLength);

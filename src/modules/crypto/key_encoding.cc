@@ -1,4 +1,5 @@
 #include <openssl/pem.h>
+#include <openssl/pkcs12.h>
 #include <openssl/store.h>
 #include <openssl/ui.h>
 
@@ -44,7 +45,12 @@ bool is_private_pkcs1(std::string_view der) {
   return fields.size() >= 3 && fields.starts_with("\2\1") && (fields[2] == 0 || fields[2] == 1);
 }
 
-bool is_encrypted_pkcs8(std::string_view der) { return sequence_contents(der).starts_with('\x30'); }
+// It holds a SEQUENCE and an OCTET STRING, where a public key has a BIT STRING.
+bool is_encrypted_pkcs8(std::string_view der) {
+  const ossl::IgnoreErrors ignored;
+  return ossl::Owned<X509_SIG, X509_SIG_free>(d2i_PKCS8_bio(ossl::reader(der).get(), nullptr)) !=
+         nullptr;
+}
 
 Result<Key> adopt(EVP_PKEY* parsed, bool is_private) {
   if (parsed == nullptr)
@@ -52,6 +58,37 @@ Result<Key> adopt(EVP_PKEY* parsed, bool is_private) {
                                     : "Failed to read asymmetric key");
   ERR_clear_error();
   return Key(ossl::Pkey(parsed), is_private);
+}
+
+using KeyInfo = ossl::Owned<PKCS8_PRIV_KEY_INFO, PKCS8_PRIV_KEY_INFO_free>;
+
+// A lattice key that has its seed is written as that alone, where OpenSSL would add the whole key.
+KeyInfo key_info(const Key& key) {
+  KeyInfo info(EVP_PKEY2PKCS8(key.get()));
+  if (!info || !key.type().starts_with("ml-")) return info;
+  const Result<Bytes> seed = write_raw_key(key, "raw-seed", false);
+  if (!seed) return info;
+  std::string choice{'\x80', static_cast<char>(seed->size())};
+  choice += as_text(seed->span());
+  const ASN1_OBJECT* algorithm = nullptr;
+  PKCS8_pkey_get0(&algorithm, nullptr, nullptr, nullptr, info.get());
+  PKCS8_pkey_set0(info.get(), OBJ_dup(algorithm), 0, V_ASN1_UNDEF, nullptr,
+                  static_cast<uint8_t*>(OPENSSL_memdup(choice.data(), choice.size())),
+                  static_cast<int>(choice.size()));
+  return info;
+}
+
+bool write_pkcs8(BIO* out, const Key& key, bool as_pem, const EVP_CIPHER* cipher,
+                 const std::string& secret) {
+  const KeyInfo info = key_info(key);
+  if (!info) return false;
+  if (cipher == nullptr) {
+    return (as_pem ? PEM_write_bio_PKCS8_PRIV_KEY_INFO : i2d_PKCS8_PRIV_KEY_INFO_bio)(
+               out, info.get()) == 1;
+  }
+  const ossl::Owned<X509_SIG, X509_SIG_free> sealed(PKCS8_encrypt(
+      -1, cipher, secret.c_str(), static_cast<int>(secret.size()), nullptr, 0, 0, info.get()));
+  return sealed && (as_pem ? PEM_write_bio_PKCS8 : i2d_PKCS8_bio)(out, sealed.get()) == 1;
 }
 
 bool write_public(BIO* out, EVP_PKEY* key, bool as_pem, std::string_view structure) {
@@ -96,8 +133,7 @@ Result<Key> read_der_key(std::string_view der, std::string_view structure,
                                          as_argument(passphrase)),
                  wants_private);
   }
-  const ossl::Owned<PKCS8_PRIV_KEY_INFO, PKCS8_PRIV_KEY_INFO_free> info(
-      d2i_PKCS8_PRIV_KEY_INFO_bio(input.get(), nullptr));
+  const KeyInfo info(d2i_PKCS8_PRIV_KEY_INFO_bio(input.get(), nullptr));
   return adopt(info ? EVP_PKCS82PKEY(info.get()) : nullptr, wants_private);
 }
 
@@ -123,9 +159,7 @@ Result<Bytes> write_key(const Key& key, bool as_pem, std::string_view structure,
   if (!key.is_private()) {
     is_written = write_public(out.get(), key.get(), as_pem, structure);
   } else if (structure == "pkcs8") {
-    const auto write = as_pem ? PEM_write_bio_PKCS8PrivateKey : i2d_PKCS8PrivateKey_bio;
-    is_written = write(out.get(), key.get(), algorithm, cipher ? secret.c_str() : nullptr, size,
-                       nullptr, nullptr) == 1;
+    is_written = write_pkcs8(out.get(), key, as_pem, algorithm, secret);
   } else if (as_pem) {
     is_written =
         PEM_write_bio_PrivateKey_traditional(out.get(), key.get(), algorithm, ossl::data_of(secret),

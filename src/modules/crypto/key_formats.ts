@@ -66,7 +66,9 @@ export function readKeyFormat(options: Options, rules: FormatRules): KeyFormat {
   if (isPublic) return { format, type };
 
   if (!isInput) {
-    if (cipher == null ? passphrase !== undefined : typeof cipher !== 'string')
+    if (cipher == null && passphrase !== undefined)
+      throw invalidArgValue(`${path}.cipher`, cipher, 'is required when a passphrase is specified');
+    if (cipher != null && typeof cipher !== 'string')
       throw invalidArgValue(`${path}.cipher`, cipher);
     if (cipher != null && format === 'der' && type !== 'pkcs8')
       throw incompatible(type, 'does not support encryption');

@@ -203,10 +203,12 @@ Result<Members> write_jwk(const Key& key) {
   }
   Result<Members> members = write_public_part(key, type);
   if (!members || !key.is_private()) return members;
-  return write_raw_key(key, private_form(type), false).transform([&](const Bytes& secret) {
-    members->emplace_back(is_post_quantum(type) ? "priv" : "d", base64url(secret.span()));
-    return std::move(*members);
-  });
+  const Result<Bytes> secret = write_raw_key(key, private_form(type), false);
+  if (!secret && type.starts_with("ml-"))
+    return fail(Error::plain("ERR_CRYPTO_OPERATION_FAILED", "key does not have an available seed"));
+  if (!secret) return fail(secret.error());
+  members->emplace_back(is_post_quantum(type) ? "priv" : "d", base64url(secret->span()));
+  return members;
 }
 
 }  // namespace spindle

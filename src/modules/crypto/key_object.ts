@@ -76,6 +76,7 @@ export const secretBytesOf = (key: KeyObject): Buffer => contentsOf(key)[1] as B
 
 class SecretKeyObject extends KeyObject {
   get symmetricKeySize(): number {
+    if (this.type !== 'secret') throw invalidThis('SecretKeyObject');
     return secretBytesOf(this).length;
   }
 
@@ -94,12 +95,17 @@ export function detailsOf(handle: Handle): Options {
   return details;
 }
 
+function pairOf(key: KeyObject): Handle {
+  if (key.type === 'secret') throw invalidThis('AsymmetricKeyObject');
+  return handleOf(key);
+}
+
 class AsymmetricKeyObject extends KeyObject {
   get asymmetricKeyType(): string | undefined {
-    return binding.typeOf(handleOf(this)) || undefined;
+    return binding.typeOf(pairOf(this)) || undefined;
   }
   get asymmetricKeyDetails(): Options {
-    return detailsOf(handleOf(this));
+    return detailsOf(pairOf(this));
   }
 
   export(options: unknown): unknown {
@@ -234,7 +240,7 @@ export function keyFrom(value: unknown, purpose: Purpose, name = 'key'): Handle 
 }
 
 export function createSecretKey(key: unknown, encoding?: unknown): KeyObject {
-  return secretKey(bytesOf(key, 'key', encoding));
+  return secretKey(bytesOf(key, 'key', encoding, BINARY));
 }
 export function createPublicKey(key: unknown): KeyObject {
   return publicKey(keyFrom(key, 'createPublic'));

@@ -1,3 +1,4 @@
+import { describe } from '#binding/cipher';
 import { groupPrime } from '#binding/exchange';
 import { findCurve, publicHalf } from '#binding/key';
 import * as binding from '#binding/keygen';
@@ -11,7 +12,7 @@ import {
   checkUint32,
   checkView,
 } from '#internal/arguments';
-import { invalidArgValue, typeError } from '#internal/errors';
+import { invalidArgValue, plainError, typeError } from '#internal/errors';
 import { kResultNames } from '#util/promisify';
 import { digestOf, INT32_MAX, type Options, reshaping } from './inputs';
 import { type Handle, readKeyFormat, writeKey } from './key_formats';
@@ -43,6 +44,10 @@ function rsaSettings(options: Options): Settings {
 }
 
 function pssSettings(options: Options): Settings {
+  for (const name of ['hash', 'mgf1Hash']) {
+    if (options[name] !== undefined)
+      throw invalidArgValue(`options.${name}`, options[name], 'is no longer supported');
+  }
   const digest = (name: string, role?: string) =>
     options[name] === undefined ? undefined : digestOf(options[name], `options.${name}`, role);
   return {
@@ -112,6 +117,8 @@ function finisher(
   if (encoding == null) return isPublic ? publicKey : privateKey;
   if (typeof encoding !== 'object') throw invalidArgValue(`options.${name}`, encoding);
   const format = readKeyFormat(encoding as Options, { path: `options.${name}`, isPublic, keyType });
+  if (format.cipher !== undefined && describe(format.cipher) === undefined)
+    throw plainError('ERR_CRYPTO_UNKNOWN_CIPHER', 'Unknown cipher');
   return (pair) => writeKey(isPublic ? publicHalf(pair) : pair, format);
 }
 

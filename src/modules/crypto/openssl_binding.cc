@@ -73,6 +73,7 @@ constexpr js::Member kMembers[] = {
     js::constant("DH_UNABLE_TO_CHECK_GENERATOR", DH_UNABLE_TO_CHECK_GENERATOR),
     js::constant("DH_NOT_SUITABLE_GENERATOR", DH_NOT_SUITABLE_GENERATOR),
     js::constant("RSA_PKCS1_PADDING", RSA_PKCS1_PADDING),
+    js::constant("RSA_SSLV23_PADDING", 2),  // OpenSSL 3 has dropped it.
     js::constant("RSA_NO_PADDING", RSA_NO_PADDING),
     js::constant("RSA_PKCS1_OAEP_PADDING", RSA_PKCS1_OAEP_PADDING),
     js::constant("RSA_X931_PADDING", RSA_X931_PADDING),

@@ -18,7 +18,7 @@ function oaepDigest(options: Options, name: string): number | undefined {
 
 function rsa(operation: number, purpose: 'usePublic' | 'usePrivate', usualPadding: number) {
   return (key: unknown, data: unknown): Buffer => {
-    const handle = keyFrom(key, purpose);
+    const handle = keyFrom(key, purpose, purpose === 'usePrivate' ? 'privateKey' : 'key');
     const options: Options = Object(key);
     const { encoding, oaepLabel = NO_BYTES } = options;
     const digests = [oaepDigest(options, 'oaepHash'), oaepDigest(options, 'mgf1Hash')] as const;
@@ -27,7 +27,7 @@ function rsa(operation: number, purpose: 'usePublic' | 'usePrivate', usualPaddin
       operation,
       handle,
       bytesOf(data, 'buffer', encoding),
-      (options.padding as number) || usualPadding,
+      ((options.padding as number) || usualPadding) | 0,
       ...digests,
       label,
     );
@@ -44,7 +44,7 @@ export function diffieHellman(options: unknown, callback?: AnyFunction): Buffer 
   if (callback !== undefined) checkFunction(callback, 'callback');
   const keyAt = (name: string, purpose: 'usePublic' | 'usePrivate') => {
     const key = (options as Options)[name];
-    if (key === undefined) throw invalidArgValue(`options.${name}`, key);
+    if (key == null) throw invalidArgValue(`options.${name}`, key);
     return keyFrom(key, purpose, `options.${name}`);
   };
   const keys = [keyAt('privateKey', 'usePrivate'), keyAt('publicKey', 'usePublic')] as const;

@@ -97,14 +97,17 @@ function uuid(version: number, options: unknown): string {
 export const randomUUID = (options?: unknown): string => uuid(4, options);
 export const randomUUIDv7 = (options?: unknown): string => uuid(7, options);
 
+const exceptions = () => require('#event_target/dom_exception');
+
 export function getRandomValues(array: unknown): unknown {
-  const refuse = (message: string, name: string) =>
-    new (require('#event_target/dom_exception').DOMException)(message, name);
   const kind = typedArrayKind(array);
   if (kind === undefined || kind.startsWith('Float'))
-    throw refuse('The data argument must be an integer-type TypedArray', 'TypeMismatchError');
+    throw new (exceptions().DOMException)(
+      'The data argument must be an integer-type TypedArray',
+      'TypeMismatchError',
+    );
   if ((array as Uint8Array).byteLength > 65536)
-    throw refuse('The requested length exceeds 65,536 bytes', 'QuotaExceededError');
+    throw new (exceptions().QuotaExceededError)('The requested length exceeds 65,536 bytes');
   return randomFillSync(array);
 }
 
@@ -159,7 +162,7 @@ export function checkPrime(candidate: unknown, options?: unknown, callback?: unk
   const bytes = candidateOf(candidate, hasOptions ? options : undefined);
   const done = hasOptions ? callback : options;
   checkFunction(done, 'callback');
-  binding.checkPrime(bytes, done);
+  binding.checkPrime(bytes, (error, isPrime) => (error ? done(error) : done(undefined, isPrime)));
 }
 
 export const checkPrimeSync = (candidate: unknown, options?: unknown): boolean =>

@@ -1,7 +1,13 @@
 import * as binding from '#binding/signature';
 import type { Buffer } from '#buffer/index';
 import { checkFunction, checkString } from '#internal/arguments';
-import { invalidArgType, invalidArgValue, plainError, typeError } from '#internal/errors';
+import {
+  invalidArgType,
+  invalidArgValue,
+  plainError,
+  rangeError,
+  typeError,
+} from '#internal/errors';
 import { Writable } from '#stream/writable';
 import { bytesOf, digestOf, encode, lookUpDigest, type Options, VIEWS } from './inputs';
 import { keyFrom } from './key_object';
@@ -23,7 +29,8 @@ function schemeOf(
 ): Scheme {
   if (signs && !key) throw plainError('ERR_CRYPTO_SIGN_KEY_REQUIRED', 'No key provided to sign');
   const options: Options = typeof key === 'object' && key !== null ? (key as Options) : {};
-  const { dsaEncoding = 'der', context } = options;
+  const { dsaEncoding = 'der' } = options;
+  const context = isPrehashed ? undefined : options.context;
   const [padding, saltSize] = [
     integerOption(options, 'padding'),
     integerOption(options, 'saltLength'),
@@ -32,9 +39,15 @@ function schemeOf(
     throw invalidArgValue('options.dsaEncoding', dsaEncoding);
   if (context !== undefined && !ArrayBuffer.isView(context))
     throw invalidArgType('options.context', VIEWS, context);
+  if (context && context.byteLength > 255)
+    throw rangeError('ERR_OUT_OF_RANGE', 'context string must be at most 255 bytes');
   const isFixedWidth = dsaEncoding !== 'der';
   return {
-    key: keyFrom(key, signs ? 'usePrivate' : 'usePublic'),
+    key: keyFrom(
+      key,
+      signs ? 'usePrivate' : 'usePublic',
+      signs && isPrehashed ? 'privateKey' : 'key',
+    ),
     digest,
     isPrehashed,
     isFixedWidth,

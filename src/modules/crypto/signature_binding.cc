@@ -98,15 +98,18 @@ class Operation {
                                        ossl::data_of(data), data.size())) == 1;
   }
 
+  bool has_suitable_key() const { return has_suitable_key_; }
+
  private:
   Result<void> start_on_digest(const Scheme& scheme, bool signs) {
     if (const std::string type = scheme.key.type();
-        type.starts_with("ed") || is_post_quantum(type)) {
+        type.starts_with("ed") || type.contains("-dsa-")) {
       return fail(Error::plain("ERR_CRYPTO_UNSUPPORTED_OPERATION", "Unsupported crypto operation"));
     }
     owned_ = scheme.key.new_context();
     context_ = owned_.get();
-    if ((signs ? EVP_PKEY_sign_init(context_) : EVP_PKEY_verify_init(context_)) <= 0 ||
+    has_suitable_key_ = (signs ? EVP_PKEY_sign_init(context_) : EVP_PKEY_verify_init(context_)) > 0;
+    if (!has_suitable_key_ ||
         EVP_PKEY_CTX_set_signature_md(context_, algorithm_of(scheme.digest)) <= 0) {
       return ossl::failure();
     }
@@ -141,6 +144,7 @@ class Operation {
   ossl::DigestContext message_;
   ossl::PkeyContext owned_;
   EVP_PKEY_CTX* context_ = nullptr;  // Belongs to one of the two above.
+  bool has_suitable_key_ = false;
 };
 
 Result<Bytes> sign(const Scheme& scheme, const std::string& data) {
@@ -154,7 +158,11 @@ Result<Bytes> sign(const Scheme& scheme, const std::string& data) {
 
 Result<bool> verify(const Scheme& scheme, const std::string& data, const std::string& signature) {
   Operation operation;
-  if (Result<void> started = operation.start(scheme, false); !started) return fail(started.error());
+  if (Result<void> started = operation.start(scheme, false); !started) {
+    // For `Verify`, a digest or padding that the key rules out makes the signature a wrong one.
+    if (scheme.is_prehashed && operation.has_suitable_key()) return false;
+    return fail(started.error());
+  }
   const size_t width = fixed_width(scheme);
   if (width == 0) return operation.verify(data, as_bytes(signature));
   const Result<Bytes> der = from_fixed_width(signature, width);

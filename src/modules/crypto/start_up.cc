@@ -1,8 +1,11 @@
-#include "modules/crypto/secure_heap.h"
+#include "modules/crypto/start_up.h"
 
 #include <openssl/crypto.h>
+#include <openssl/provider.h>
 
 #include <bit>
+
+#include "protocols/tls/openssl.h"
 
 namespace spindle {
 
@@ -18,6 +21,12 @@ Result<void> reserve_secure_heap(const std::optional<std::string>& size,
   if (complaint.empty() && CRYPTO_secure_malloc_init(total, std::min(unit, total)) != 1)
     complaint = "the secure heap could not be reserved and locked";
   if (!complaint.empty()) return fail(Error::plain("", complaint));
+  return {};
+}
+
+Result<void> load_legacy_algorithms() {
+  if (OSSL_PROVIDER_try_load(nullptr, "legacy", /*retain_fallbacks=*/1) == nullptr)
+    return ossl::failure();
   return {};
 }
 

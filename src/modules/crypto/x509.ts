@@ -127,6 +127,7 @@ export class X509Certificate {
   #handle: CertificateHandle;
   #issuer: X509Certificate | undefined;
   #publicKey: KeyObject | undefined;
+  #raw: Buffer | undefined;
 
   constructor(data: unknown, chain?: { [kChain]: CertificateHandle[] }) {
     const [handle, ...issuers] = chain?.[kChain] ?? [];
@@ -185,7 +186,8 @@ export class X509Certificate {
     return binding.signatureAlgorithm(this.#handle)[1];
   }
   get raw(): Buffer {
-    return binding.der(this.#handle);
+    this.#raw ??= binding.der(this.#handle);
+    return this.#raw;
   }
   get ca(): boolean {
     return binding.isAuthority(this.#handle);
@@ -229,7 +231,7 @@ export class X509Certificate {
   }
 
   [kClone]() {
-    return { unit: '#crypto/x509', reviver: 'reviveCertificate', data: this.raw };
+    return { unit: '#crypto/x509', reviver: 'reviveCertificate', data: binding.der(this.#handle) };
   }
 
   [Symbol.for('nodejs.util.inspect.custom')](

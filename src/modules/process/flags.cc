@@ -81,6 +81,7 @@ constexpr Flag kFlags[] = {
     {"--report-on-signal"},
     {"--report-uncaught-exception"},
     {"--throw-deprecation"},
+    {"--openssl-legacy-provider"},
     {"--tls-max-v1.2"},
     {"--tls-max-v1.3"},
     {"--tls-min-v1.0"},
@@ -111,6 +112,7 @@ constexpr Flag kFlags[] = {
     {"--no-experimental-sqlite"},
     {"--no-experimental-webstorage", "", "", "--no-webstorage"},
     {"--no-force-async-hooks-checks"},
+    {"--use-bundled-ca"},
     {"--use-openssl-ca"},
     {"--use-system-ca"},
 };

@@ -1,7 +1,7 @@
 'use strict';
 const assert = require('node:assert/strict');
 const crypto = require('node:crypto');
-const { test } = require('../../support/harness.cjs');
+const { runSelf, test } = require('../../support/harness.cjs');
 
 const run = (cipher, input) => Buffer.concat([cipher.update(input), cipher.final()]);
 
@@ -81,4 +81,23 @@ test("errors carry OpenSSL's code, library and reason", () => {
   assert.throws(() => crypto.createCipheriv('aes-128-cbc', Buffer.alloc(16), 'short'), {
     code: 'ERR_CRYPTO_INVALID_IV',
   });
+});
+
+test('a mode that takes its message whole refuses a second piece', () => {
+  const key = Buffer.from('0123456789abcdefghijklmnopqrstuv');
+  for (const [name, ivLength] of Object.entries({
+    'aes-128-xts': 16,
+    'aes256-wrap': 8,
+    'aes-256-ccm': 12,
+  })) {
+    const cipher = crypto.createCipheriv(name, key, Buffer.alloc(ivLength), { authTagLength: 16 });
+    cipher.update(key);
+    assert.throws(() => cipher.update(key), /unsupported state/);
+  }
+});
+
+test('--openssl-legacy-provider adds the retired algorithms to the usual ones', () => {
+  const script = "crypto.hash('md4', '') + crypto.hash('md5', '')";
+  const { stdout } = runSelf(['--openssl-legacy-provider', '-p', script]);
+  assert.equal(stdout, '31d6cfe0d16ae931b73c59d7e0c089c0d41d8cd98f00b204e9800998ecf8427e\n');
 });

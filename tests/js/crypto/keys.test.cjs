@@ -168,3 +168,38 @@ test('a damaged key or certificate is an error or another key, never a crash', (
   }
   assert.ok(refusals > 20);
 });
+
+test('a lattice key is exported as its seed', () => {
+  for (const [type, size] of Object.entries({ 'ml-dsa-44': 54, 'ml-kem-512': 86 })) {
+    const { privateKey } = pairOf(type);
+    const form = { type: 'pkcs8', format: 'der' };
+    assert.equal(privateKey.export(form).length, size);
+    const sealed = privateKey.export({ ...form, cipher: 'aes-128-cbc', passphrase: 'a' });
+    assert.ok(
+      crypto.createPrivateKey({ ...form, key: sealed, passphrase: 'a' }).equals(privateKey),
+    );
+  }
+});
+
+test('a public key is not taken for an encrypted private one', () => {
+  const key = pairOf('ed25519').publicKey.export({ type: 'spki', format: 'der' });
+  assert.throws(() => crypto.createPrivateKey({ key, type: 'pkcs8', format: 'der' }), {
+    code: 'ERR_OSSL_ASN1_WRONG_TAG',
+  });
+});
+
+test('a digest that a key rules out verifies nothing', () => {
+  const options = { modulusLength: 1024, hashAlgorithm: 'sha256' };
+  const { publicKey } = crypto.generateKeyPairSync('rsa-pss', options);
+  assert.equal(crypto.createVerify('sha1').verify(publicKey, Buffer.alloc(128)), false);
+});
+
+test('generating a pair refuses retired options and unknown ciphers at once', () => {
+  assert.throws(() => crypto.generateKeyPairSync('rsa-pss', { ...OPTIONS.rsa, hash: 'sha1' }), {
+    code: 'ERR_INVALID_ARG_VALUE',
+  });
+  const privateKeyEncoding = { type: 'pkcs8', format: 'pem', cipher: 'none', passphrase: '' };
+  assert.throws(() => crypto.generateKeyPair('ed25519', { privateKeyEncoding }, assert.fail), {
+    code: 'ERR_CRYPTO_UNKNOWN_CIPHER',
+  });
+});
