@@ -89,6 +89,21 @@ TEST(Http1Parser, DamagedMessagesReadTheSameHoweverTheyAreSplit) {
   }
 }
 
+TEST(Http1Parser, UntidyResponsesReadTheSameHoweverTheyAreSplitOrDamaged) {
+  const std::string chunked = "Transfer-Encoding: chunked\r\n";
+  const std::string body = "\r\n1 \nx\n01;a=\"b\\\"\";c=d\r\ny\r\n0;e\n\r\n";
+  const Limits limits{.strictness = Strictness::kInsecure};
+  Messages messages(3);
+  for (const std::string& fields :
+       {chunked + "Content-Length: 9\r\n", "Content-Length: 9\r\n" + chunked}) {
+    const std::string response = std::string("HTTP/1.1 200 OK\r\n").append(fields).append(body);
+    EXPECT_TRUE(transcript({response}, false, limits).ends_with(">xy[]"));
+    for (int round = 0; round < 200; ++round) {
+      ASSERT_NO_FATAL_FAILURE(expect_same_however_split(messages.damage(response), false, limits));
+    }
+  }
+}
+
 TEST(Http1Parser, NoStrictnessAcceptsAmbiguousFraming) {
   for (const Strictness strictness : {Strictness::kStrict, Strictness::kInsecure}) {
     const auto fault = [&](const std::string& fields) {

@@ -111,8 +111,7 @@ export class ResolverBase {
       Object.assign(new TypeError(message), { code: 'ERR_INVALID_ARG_VALUE' });
     const version = isIP(first);
     const other = second ?? (version === 4 ? '::' : '0.0.0.0');
-    if (version === 0) throw refuse('Invalid IP address.');
-    if (isIP(other) === 0) throw refuse('Invalid IP address.');
+    if (version === 0 || isIP(other) === 0) throw refuse('Invalid IP address.');
     if (isIP(other) === version) throw refuse(`Cannot specify two IPv${version} addresses.`);
     this._handle.setLocalAddresses([first, other]);
   }

@@ -68,6 +68,17 @@ export function completeMessage(message: IncomingMessage, trailers: string): voi
 export const isWatched = (message: IncomingMessage): boolean =>
   message[kStream] !== null || message._eventsCount > 0;
 
+/**
+ * Whether the script wants the body, which must then not be thrown away. One that came whole before
+ * the first read never sees `_read`.
+ */
+export function isBeingRead(message: IncomingMessage): boolean {
+  if (message._consuming) return true;
+  if (!message[kStream]?.length || !message.complete) return false;
+  const listeners = message.listenerCount('data') + message.listenerCount('readable');
+  return listeners > 0 || message.readableDidRead;
+}
+
 /** The connection has gone before the exchange was over. */
 export function abandon(message: IncomingMessage): void {
   const rest = restOf(message);

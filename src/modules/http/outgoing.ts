@@ -237,7 +237,10 @@ class OutgoingMessageMembers extends Stream {
     return false;
   }
   get writableLength(): number {
-    return this.outputSize + heldLength(this) + (this[kSocket]?.writableLength ?? 0);
+    const socket = this[kSocket];
+    // What `end` has sent directly is in the native queue alone.
+    const unsent = socket?.writableLength || (this.finished && socket?._handle?.queued?.()) || 0;
+    return this.outputSize + heldLength(this) + unsent;
   }
   get writableHighWaterMark(): number {
     return this[kSocket]?.writableHighWaterMark ?? this[kHighWaterMark];

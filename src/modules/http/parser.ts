@@ -43,6 +43,10 @@ export function onHead(owner: MessageOwner, summary: number, target: string, fie
   owner.onHead(summary, target, fields);
 }
 
+// Of `MessageParser::Event`. The other two are known by their values.
+const BODY = 0;
+const SWITCHED = 3;
+
 export function onEvent(
   owner: MessageOwner,
   event: number,
@@ -52,8 +56,8 @@ export function onEvent(
   bytesParsed: number,
 ): void {
   if (typeof value === 'string') owner.onComplete(value);
-  else if (event === 0) owner.onBody(receivedBytes(value));
-  else if (event === 3) owner.onSwitched(receivedBytes(value));
+  else if (event === BODY) owner.onBody(receivedBytes(value));
+  else if (event === SWITCHED) owner.onSwitched(receivedBytes(value));
   else if (code === 'INVALID_EOF_STATE') {
     owner.onFault(
       Object.assign(new Error('Parse Error'), { bytesParsed, code: `HPE_${code}`, reason }),

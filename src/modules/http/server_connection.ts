@@ -3,7 +3,7 @@ import { Buffer } from '#buffer/index';
 import { channel } from '#diagnostics_channel/index';
 import { plainError } from '#internal/errors';
 import { HAS_TICKS, schedule } from '#internal/schedule_state';
-import { nextTick } from '#internal/ticks';
+import { nextTick, queueMicrotask } from '#internal/ticks';
 import { debugLogOf } from '#net/debug';
 import { isObserved, now, publishEntry } from '#perf_hooks/entries';
 import { connectionReset } from './header_checks';
@@ -12,6 +12,7 @@ import {
   completeMessage,
   fillHead,
   IncomingMessage,
+  isBeingRead,
   isWatched,
   kSource,
 } from './incoming';
@@ -73,7 +74,7 @@ function observe(request: IncomingMessage, response: ServerResponse): void {
 
 function closeExchange(response: ServerResponse): void {
   emitClose(response);
-  if (!response.req._consuming) response.req._dump();
+  if (!isBeingRead(response.req)) response.req._dump();
 }
 
 export class ServerConnection extends ServerLink {
@@ -273,14 +274,13 @@ export class ServerConnection extends ServerLink {
     if (finishedResponses.hasSubscribers) {
       finishedResponses.publish({ request, response, socket: this.socket, server: this.server });
     }
-    if (!request._consuming && isWatched(request)) request._dump();
+    if (isWatched(request) && !isBeingRead(request)) request._dump();
     if (this.active !== response) return;
     this.parser.responseEnded(response.statusCode | 0, response._last === true);
     this.active = null;
     if (this.madeSocket !== null) response.detachSocket(this.madeSocket);
     response[kSink] = null;
     if (response._last) {
-      // A bare connection stays open a little longer: a listener may yet ask for its address.
       if (this.madeSocket !== null) this.destroySoon();
       return;
     }
@@ -294,7 +294,9 @@ export class ServerConnection extends ServerLink {
   }
 
   afterFinish(response: ServerResponse): void {
-    if (response._last && !this.madeSocket?.writableEnded) this.destroySoon();
+    // A bare connection outlasts the ticks and promises that follow, which may ask for its address.
+    if (response._last && this.isBare) queueMicrotask(() => nextTick(() => this.destroySoon()));
+    else if (response._last && !this.madeSocket?.writableEnded) this.destroySoon();
     if (schedule[HAS_TICKS] === 0 && response._eventsCount === 0) closeExchange(response);
     else nextTick(closeExchange, response);
   }
@@ -406,7 +408,7 @@ export class ServerConnection extends ServerLink {
     this.hasFailed = true;
     debug?.('server: client error: %s', error.message);
     if (this.server.emit('clientError', error, socket)) return;
-    if (socket.writable && !socket._httpMessage?._headerSent) {
+    if (socket.writable && !socket._httpMessage?._headerSent && !this.upgrade?.stream) {
       const status = REFUSALS[`${error.code}`] ?? 400;
       socket.write(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\n\r\n`);
     }

@@ -261,8 +261,8 @@ class SocketMembers extends Duplex {
 
   setTimeout(milliseconds: number, callback?: AnyFunction): this {
     if (this.destroyed) return this;
-    this.timeout = milliseconds;
     const delay = checkTimeout(milliseconds, 'msecs');
+    this.timeout = milliseconds;
     const state = this[kState];
     clearTimeout(state.timer);
     if (this._handle) this._handle.setTimeout(delay);

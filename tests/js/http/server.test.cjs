@@ -232,3 +232,40 @@ test('destroying a corked response fails the writes that it held', () => {
     assert.equal((await promise).code, 'ERR_STREAM_DESTROYED');
   });
 });
+
+test('a body that came with its head is kept for a reader that has paused', () => {
+  const { promise, resolve } = Promise.withResolvers();
+  const handler = (req, res) => {
+    const chunks = [];
+    req.on('data', (chunk) => chunks.push(chunk)).pause();
+    req.on('end', () => resolve(chunks.join()));
+    res.on('close', () => setImmediate(() => req.resume())).end();
+  };
+  return withServer({}, handler, async (port) => {
+    await ask(port, { method: 'PUT' }, 'body');
+    assert.equal(await promise, 'body');
+  });
+});
+
+test("the peer's address can still be read as a connection's last response closes", () => {
+  const { promise, resolve } = Promise.withResolvers();
+  const handler = async (req, res) => {
+    await once(res.end(), 'close');
+    resolve(req.socket.remoteAddress);
+  };
+  return withServer({}, handler, async (port) => {
+    await talk(port, get('/', 'Connection: close'));
+    assert.equal(await promise, '127.0.0.1');
+  });
+});
+
+test('what the end of a response could not send yet counts towards its length', () => {
+  let length;
+  const handler = (_req, res) => {
+    length = res.end(Buffer.alloc(30_000_000)).writableLength;
+  };
+  return withServer({}, handler, async (port) => {
+    await ask(port);
+    assert.ok(length > 0);
+  });
+});
