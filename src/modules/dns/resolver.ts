@@ -153,7 +153,7 @@ function reverse(resolver: ResolverBase, ip: string, done: AnyFunction): void {
 type Convention = (args: unknown[], start: (done: AnyFunction) => void) => unknown;
 
 /** Gives a Resolver class its query methods. */
-function defineQueries(prototype: object, run: Convention): void {
+function defineQueries(prototype: object, isTypeGiven: (second: unknown) => boolean, run: Convention): void {
   const methods: Record<
     string,
     (this: ResolverBase, name: unknown, ...args: unknown[]) => unknown
@@ -163,7 +163,7 @@ function defineQueries(prototype: object, run: Convention): void {
       return run(args, (done) => reverse(this, name, done));
     },
     resolve(name, ...args) {
-      const hasType = args[0] !== undefined && typeof args[0] !== 'function';
+      const hasType = isTypeGiven(args[0]);
       const type = hasType ? args[0] : 'A';
       checkString(type, 'rrtype');
       if (!Object.hasOwn(KINDS, type)) throw invalidArgValue('rrtype', type);
@@ -180,7 +180,7 @@ function defineQueries(prototype: object, run: Convention): void {
 }
 
 export class Resolver extends ResolverBase {}
-defineQueries(Resolver.prototype, (args, start) => {
+defineQueries(Resolver.prototype, (second) => typeof second !== 'function', (args, start) => {
   const callback = args[args.length > 1 ? 1 : 0];
   checkFunction(callback, 'callback');
   start(callback);
@@ -191,6 +191,7 @@ export class PromiseResolver extends ResolverBase {}
 Object.defineProperty(PromiseResolver, 'name', { value: 'Resolver' });
 defineQueries(
   PromiseResolver.prototype,
+  (second) => second !== undefined,
   (_args, start) =>
     new Promise((resolve, reject) =>
       start((error, result) => (error ? reject(error) : resolve(result))),

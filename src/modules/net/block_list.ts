@@ -4,7 +4,7 @@ import { type HostDescription, kClone } from '#internal/cloning';
 import { inspectValue, invalidArgType, invalidArgValue } from '#internal/errors';
 import { SocketAddress } from './socket_address';
 
-const RULE = /^(Address|Range|Subnet): IPv([46]) ([^\s/-]+)(?:[-/](\S+))?$/;
+const RULE = /(Address|Range|Subnet): IPv([46]) ([^\s/-]+)(?:[-/](\S+))?/;
 
 function addressOf(value: unknown, family: unknown, name: string): SocketAddress {
   if (SocketAddress.isSocketAddress(value)) return value;

@@ -172,3 +172,9 @@ test('a name that is too long, or an address that is no string, is refused', asy
   await assert.rejects(dns.promises.lookup('a'.repeat(256)), { code: 'EINVAL' });
   assert.throws(() => dns.lookupService(1, 80, assert.fail), { code: 'ERR_INVALID_ARG_TYPE' });
 });
+
+test('a record type is a string, where its form of the API does not leave it out', () => {
+  const resolver = new dns.promises.Resolver();
+  assert.throws(() => resolver.resolve('a.test', assert.fail), { message: /"rrtype"/ });
+  assert.throws(() => dns.resolve('a.test', undefined, assert.fail), { message: /"rrtype"/ });
+});

@@ -149,3 +149,9 @@ test('a Unix socket remembers a type of service, to no effect', () =>
     },
     { path: `${scratch()}/socket` },
   ));
+
+test('a saved rule still blocks when it has gained space around it', () => {
+  const list = new net.BlockList();
+  list.fromJSON([' Address: IPv4 10.0.0.1\r']);
+  assert.equal(list.check('10.0.0.1'), true);
+});
