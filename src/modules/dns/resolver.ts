@@ -153,7 +153,11 @@ function reverse(resolver: ResolverBase, ip: string, done: AnyFunction): void {
 type Convention = (args: unknown[], start: (done: AnyFunction) => void) => unknown;
 
 /** Gives a Resolver class its query methods. */
-function defineQueries(prototype: object, isTypeGiven: (second: unknown) => boolean, run: Convention): void {
+function defineQueries(
+  prototype: object,
+  isTypeGiven: (second: unknown) => boolean,
+  run: Convention,
+): void {
   const methods: Record<
     string,
     (this: ResolverBase, name: unknown, ...args: unknown[]) => unknown
@@ -180,12 +184,16 @@ function defineQueries(prototype: object, isTypeGiven: (second: unknown) => bool
 }
 
 export class Resolver extends ResolverBase {}
-defineQueries(Resolver.prototype, (second) => typeof second !== 'function', (args, start) => {
-  const callback = args[args.length > 1 ? 1 : 0];
-  checkFunction(callback, 'callback');
-  start(callback);
-  return {};
-});
+defineQueries(
+  Resolver.prototype,
+  (second) => typeof second !== 'function',
+  (args, start) => {
+    const callback = args[args.length > 1 ? 1 : 0];
+    checkFunction(callback, 'callback');
+    start(callback);
+    return {};
+  },
+);
 
 export class PromiseResolver extends ResolverBase {}
 Object.defineProperty(PromiseResolver, 'name', { value: 'Resolver' });
