@@ -21,6 +21,7 @@ const BY_UNIT = {
     TransformStreamDefaultController ByteLengthQueuingStrategy CountQueuingStrategy
     TextEncoderStream TextDecoderStream CompressionStream DecompressionStream`,
   '#text_codec/index': 'TextEncoder TextDecoder',
+  '#url/pattern': 'URLPattern',
   '#worker_threads/broadcast_channel': 'BroadcastChannel',
   '#worker_threads/message_event': 'MessageEvent',
   '#worker_threads/port': 'MessageChannel MessagePort',

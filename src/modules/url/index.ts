@@ -2,6 +2,7 @@
 import { checkObject } from '#internal/arguments';
 import { warningOutsidePackages } from '#internal/application_warning';
 import { invalidArgType } from '#internal/errors';
+import { defineLazy } from '#internal/lazy';
 import { domainToASCII, domainToUnicode } from './domains';
 import { fileURLToPath, fileURLToPathBuffer, pathToFileURL } from './file';
 import { urlToHttpOptions } from './http_options';
@@ -55,7 +56,7 @@ function format(url: unknown, options?: unknown): string {
   return Url.prototype.format.call(url);
 }
 
-export default {
+const url = {
   Url,
   parse,
   resolve,
@@ -71,3 +72,6 @@ export default {
   fileURLToPathBuffer,
   urlToHttpOptions,
 };
+defineLazy(url, 'URLPattern', () => require('#url/pattern').URLPattern);
+
+export default url;
