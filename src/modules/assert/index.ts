@@ -154,9 +154,8 @@ const deep = (a: unknown, b: unknown, manner: Manner) =>
 const deepStrict = (a: unknown, b: unknown, self: Self) =>
   deep(a, b, self?.[kOptions]?.skipPrototype ? 'strictSkippingPrototypes' : 'strict');
 
-const ok = truthiness('ok');
 const assertions = {
-  ok,
+  ok: truthiness('ok'),
   fail(this: Self, ...message: unknown[]): never {
     const [first] = message;
     const isText =
@@ -237,4 +236,7 @@ export const strict = Object.assign(
 );
 Object.assign(strict, { strict, Assert });
 
-export default Object.assign(ok, { AssertionError }, assertions, { strict, Assert });
+export default Object.assign(truthiness('assert'), { AssertionError }, assertions, {
+  strict,
+  Assert,
+});

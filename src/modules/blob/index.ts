@@ -1,5 +1,5 @@
 // Blob and File. A blob is a list of parts that never change, so copies and slices share them.
-import { isAnyArrayBuffer } from '#binding/buffer';
+import { isAnyArrayBuffer } from '#binding/types';
 import { asBuffer } from '#buffer/raw';
 import { kClone } from '#internal/cloning';
 import {

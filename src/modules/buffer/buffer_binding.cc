@@ -165,16 +165,17 @@ double index_of(Realm& realm, const Readable& haystack, js::Value value, double 
   } else if (!js::from_js(realm, value, needle)) {
     return -1;
   }
-  const ByteView within = window(haystack.bytes, 0, end);
+  const size_t step = encoding == Encoding::kUtf16 ? 2 : 1;
+  const ByteView within =
+      window(haystack.bytes, 0, std::min(end, haystack.bytes.size()) / step * step);
   offset = std::trunc(offset);
   if (offset < 0) offset += static_cast<double>(haystack.bytes.size());
   const size_t from =
       offset > 0 ? static_cast<size_t>(std::min(offset, static_cast<double>(within.size()))) : 0;
   if (needle.empty()) return static_cast<double>(from);
   if (offset < 0 && !forward) return -1;
-  const size_t step = encoding == Encoding::kUtf16 ? 2 : 1;
-  if (needle.size() < step) return -1;
-  return find(within, needle.first(needle.size() / step * step), from, forward, step);
+  if (needle.size() < step || (forward && from + step > within.size())) return -1;
+  return find(within, needle.first(needle.size() / step * step), from / step * step, forward, step);
 }
 
 template <class Word>
@@ -255,10 +256,6 @@ std::variant<v8::MaybeLocal<v8::String>, bool> base64_to_latin1(Realm& realm, st
                          Encoding::kLatin1);
 }
 
-bool is_any_array_buffer(js::Value value) {
-  return value->IsArrayBuffer() || value->IsSharedArrayBuffer();
-}
-
 constexpr js::Member kMembers[] = {
     js::function<&allocate_uninitialized>("allocateUninitialized"),
     js::function<&adopt_slab>("adoptSlab"),
@@ -277,7 +274,6 @@ constexpr js::Member kMembers[] = {
     js::function<&transcode>("transcode"),
     js::function<&latin1_to_base64>("latin1ToBase64"),
     js::function<&base64_to_latin1>("base64ToLatin1"),
-    js::function<&is_any_array_buffer>("isAnyArrayBuffer"),
     js::constant("maxStringLength", v8::String::kMaxLength),
 };
 

@@ -1,5 +1,6 @@
 // node:buffer.
 import * as binding from '#binding/buffer';
+import * as types from '#binding/types';
 import { warningOutsidePackages } from '#internal/application_warning';
 import { checkArray, checkInteger, checkNumber } from '#internal/arguments';
 import { invalidArgType, invalidArgValue, typeError } from '#internal/errors';
@@ -18,7 +19,7 @@ export const kStringMaxLength = binding.maxStringLength;
 
 const { set: setBytes, fill: fillBytes } = Uint8Array.prototype;
 const isAnyArrayBuffer = (value: unknown): value is ArrayBuffer =>
-  !ArrayBuffer.isView(value) && !Array.isArray(value) && binding.isAnyArrayBuffer(value);
+  !ArrayBuffer.isView(value) && !Array.isArray(value) && types.isAnyArrayBuffer(value);
 
 function fromArrayBuffer(memory: ArrayBufferLike, offset: unknown, length: unknown): Buffer {
   const start = +(offset as number) || 0;

@@ -27,7 +27,7 @@ const getterOf = <T>(key: PropertyKey) =>
   Object.getOwnPropertyDescriptor(Object.getPrototypeOf(Uint8Array.prototype), key)?.get as (
     this: unknown,
   ) => T;
-const typeNameOf = getterOf<string | undefined>(Symbol.toStringTag);
+export const typeNameOf = getterOf<string | undefined>(Symbol.toStringTag);
 /** The true size of a typed array, whatever properties a script has put on it. */
 export const byteLengthOf = getterOf<number>('byteLength');
 

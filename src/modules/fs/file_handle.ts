@@ -95,7 +95,12 @@ export class FileHandle extends EventEmitter {
     return this.#run('futimes', (fd) => operations.futimes(fd, atime, mtime));
   }
   readFile(options?: unknown) {
-    return this.#run('readFile', (fd) => transfers.readFile(fd, options));
+    return this.#using('readFile', async (fd) => {
+      const job = transfers.readFile(fd, options);
+      // An abort that follows at once then costs no read.
+      if (job.signal) await runAsync(() => operations.fstat(fd, { signal: job.signal }));
+      return runAsync(() => job);
+    });
   }
 
   async read(first?: unknown, offset?: unknown, length?: unknown, position?: unknown) {
@@ -130,10 +135,13 @@ export class FileHandle extends EventEmitter {
   writeFile(data: unknown, options?: unknown): Promise<void> {
     return this.#using('writeFile', async (fd) => {
       const settings = transfers.writeOptions(options, 'w');
-      if (!isChunked(data)) return runAsync(() => transfers.writeWhole(fd, data, settings));
-      if (settings.signal?.aborted) throw abortedBy(settings.signal);
+      const { signal, encoding } = settings;
+      if (!isChunked(data) && !signal)
+        return runAsync(() => transfers.writeWhole(fd, data, settings));
+      const chunks = isChunked(data) ? data : transfers.piecesOf(data, encoding);
+      if (signal?.aborted) throw abortedBy(signal);
       const unflushed = { ...settings, flush: false };
-      for await (const chunk of data)
+      for await (const chunk of chunks)
         await runAsync(() => transfers.writeWhole(fd, chunk, unflushed));
       if (settings.flush) await runAsync(() => operations.fsync(fd));
     });

@@ -1,5 +1,5 @@
 // node:fs/promises.
-import { methodNotImplemented } from '#internal/errors';
+import { abortedBy, methodNotImplemented } from '#internal/errors';
 import { toPath } from './arguments';
 import { type Operation, promiseForm, runAsync } from './call';
 import { constants } from './constants';
@@ -48,12 +48,13 @@ async function writeAny(
 ): Promise<void> {
   if (file instanceof FileHandle) return file.writeFile(data, options);
   const settings = transfers.writeOptions(options, usualFlag);
-  if (!isChunked(data) || settings.signal?.aborted) {
-    const whole = isChunked(data) ? '' : data;
-    return runAsync(() => transfers.writeWhole(toPath(file), whole, settings));
-  }
+  const { signal, encoding } = settings;
+  if (!isChunked(data) && !signal)
+    return runAsync(() => transfers.writeWhole(toPath(file), data, settings));
+  const chunks = isChunked(data) ? data : transfers.piecesOf(data, encoding);
+  if (signal?.aborted) throw abortedBy(signal);
   const handle = await open(file, settings.flag, settings.mode);
-  await handle.writeFile(data, options).finally(() => handle.close());
+  await handle.writeFile(chunks, options).finally(() => handle.close());
 }
 
 const promises = {

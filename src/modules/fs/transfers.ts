@@ -96,6 +96,17 @@ function toData(data: unknown, encoding: unknown, name: string): string | ArrayB
   return !encoding || encoding === 'utf8' ? data : Buffer.from(data, encoding);
 }
 
+const PIECE = 512 * 1024;
+
+/** The data in writes that are short enough for an abort to be seen between them. */
+export function piecesOf(data: unknown, encoding: unknown): Uint8Array[] {
+  const given = toData(data, encoding, 'data');
+  const bytes = typeof given === 'string' ? Buffer.from(given) : asBuffer(given);
+  return Array.from({ length: Math.ceil(bytes.length / PIECE) }, (_, index) =>
+    bytes.subarray(index * PIECE, (index + 1) * PIECE),
+  );
+}
+
 /** For a string, the third and fourth arguments are the position and the encoding. */
 export function write(
   fd: unknown,

@@ -17,7 +17,7 @@ export function warningOutsidePackages(
     // While a module loads, the caller is whoever required it.
     const caller = deprecated ? frames[0] : frames.find((frame) => !/[( ]node:/.test(frame));
     if (/[( ]node:/.test(caller ?? '')) return;
-    const isInPackage = caller?.includes('/node_modules/');
+    const isInPackage = /[\\/]node_modules[\\/]/.test(caller ?? '');
     if (isInPackage && !require('#internal/options').flag('--pending-deprecation')) return;
     looks = MOST_LOOKS;
     require('#internal/deprecate').warnOnce(code, message, deprecated as AnyFunction);

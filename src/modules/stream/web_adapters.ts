@@ -1,5 +1,5 @@
 // Between Node's streams and the web's.
-import { isAnyArrayBuffer } from '#binding/buffer';
+import { isAnyArrayBuffer } from '#binding/types';
 import { isEncoding } from '#buffer/encodings';
 import { Buffer } from '#buffer/index';
 import { checkBoolean, checkObject, checkOneOf } from '#internal/arguments';

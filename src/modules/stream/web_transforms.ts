@@ -1,5 +1,5 @@
 // The text and compression streams.
-import { isAnyArrayBuffer } from '#binding/buffer';
+import { isAnyArrayBuffer } from '#binding/types';
 import { invalidArgType, typeError } from '#internal/errors';
 import type { NativeError } from '#internal/system_errors';
 import { exposeInterface, INSPECT, type InspectOptions, inspectAs } from '#internal/web_interface';

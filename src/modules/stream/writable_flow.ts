@@ -254,7 +254,12 @@ export function end<T extends Writable>(
     typeof first === 'function' ? first : typeof second === 'function' ? second : third;
   let error: Error | undefined;
   if (chunk != null) {
-    const outcome = submit(this, chunk, second === callback ? null : (second as string), ignore);
+    const outcome = submit(
+      this,
+      chunk,
+      typeof second === 'function' ? null : (second as string),
+      ignore,
+    );
     if (typeof outcome !== 'boolean') error = outcome;
   }
   if (state.corked > 0) {

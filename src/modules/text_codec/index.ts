@@ -1,6 +1,7 @@
 // TextEncoder and TextDecoder.
-import { allocateUninitialized, isAnyArrayBuffer } from '#binding/buffer';
+import { allocateUninitialized } from '#binding/buffer';
 import * as binding from '#binding/text_codec';
+import { isAnyArrayBuffer } from '#binding/types';
 import { fromString } from '#buffer/allocate';
 import { UTF8 } from '#buffer/encodings';
 import { isUint8Array } from '#buffer/raw';

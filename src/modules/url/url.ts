@@ -132,8 +132,14 @@ export class URL {
     this.#adopt(href);
   }
 
-  #credentials(): string[] {
-    return this.#href.slice(this.#schemeEnd + 2, Math.max(this.#hostStart - 1, 0)).split(':');
+  /** A setter's argument. As Web IDL asks, a wrong receiver throws before it is converted. */
+  static #textFor(url: URL, value: unknown): string {
+    void url.#href;
+    return `${value}`;
+  }
+
+  static #credentialsOf(url: URL): string[] {
+    return url.#href.slice(url.#schemeEnd + 2, Math.max(url.#hostStart - 1, 0)).split(':');
   }
 
   toString(): string {
@@ -144,7 +150,7 @@ export class URL {
     return this.#current();
   }
   set href(value: string) {
-    const text = `${value}`;
+    const text = URL.#textFor(this, value);
     const href = serialize(text);
     if (href === undefined) throw invalidUrl(text);
     this.#isStale = false;
@@ -162,24 +168,26 @@ export class URL {
     return this.#href.slice(0, this.#schemeEnd);
   }
   set protocol(value: string) {
-    const text = `${value}`;
+    const text = URL.#textFor(this, value);
     const isPlain = /^(?:https?|wss?):?$/.test(text) && WITH_ORIGIN.test(this.#href);
     if (!isPlain || !this.#splice(0, this.#schemeEnd - 1, text.replace(':', '')))
       this.#set('protocol', text);
   }
 
   get username(): string {
-    return this.#credentials()[0];
+    return URL.#credentialsOf(this)[0];
   }
   set username(value: string) {
-    this.#set('username', `${value}`);
+    const text = URL.#textFor(this, value);
+    this.#set('username', text);
   }
 
   get password(): string {
-    return this.#credentials()[1] ?? '';
+    return URL.#credentialsOf(this)[1] ?? '';
   }
   set password(value: string) {
-    this.#set('password', `${value}`);
+    const text = URL.#textFor(this, value);
+    this.#set('password', text);
   }
 
   get host(): string {
@@ -188,14 +196,15 @@ export class URL {
       : this.#href.slice(this.#hostStart, this.#pathStart);
   }
   set host(value: string) {
-    this.#set('host', `${value}`);
+    const text = URL.#textFor(this, value);
+    this.#set('host', text);
   }
 
   get hostname(): string {
     return this.#href.slice(this.#hostStart, this.#hostEnd);
   }
   set hostname(value: string) {
-    const text = `${value}`;
+    const text = URL.#textFor(this, value);
     const isPlain = /^[\w.-]+$/.test(text) && this.#hostStart < this.#hostEnd;
     if (!isPlain || !this.#splice(this.#hostStart, this.#hostEnd, text))
       this.#set('hostname', text);
@@ -207,7 +216,7 @@ export class URL {
       : this.#href.slice(this.#hostEnd + 1, this.#pathStart);
   }
   set port(value: string) {
-    const text = `${value}`;
+    const text = URL.#textFor(this, value);
     const isPlain = /^\d*$/.test(text) && this.#hostStart < this.#hostEnd;
     if (!isPlain || !this.#splice(this.#hostEnd, this.#pathStart, `:${text}`))
       this.#set('port', text);
@@ -217,7 +226,7 @@ export class URL {
     return this.#href.slice(this.#pathStart, this.#queryStart);
   }
   set pathname(value: string) {
-    const text = `${value}`;
+    const text = URL.#textFor(this, value);
     const isPlain = /^\/[^?#]*$/.test(text) && this.#hostStart > this.#schemeEnd;
     if (!isPlain || !this.#splice(this.#pathStart, this.#queryStart, text))
       this.#set('pathname', text);
@@ -230,7 +239,7 @@ export class URL {
       : '';
   }
   set search(value: string) {
-    const text = `${value}`;
+    const text = URL.#textFor(this, value);
     const query = text === '' || text.startsWith('?') ? text : `?${text}`;
     this.#isStale = false;
     if (text.includes('#') || !this.#splice(this.#queryStart, this.#fragmentStart, query))
@@ -249,7 +258,7 @@ export class URL {
     return this.#href.length - this.#fragmentStart > 1 ? this.#href.slice(this.#fragmentStart) : '';
   }
   set hash(value: string) {
-    const text = `${value}`;
+    const text = URL.#textFor(this, value);
     const fragment = text === '' || text.startsWith('#') ? text : `#${text}`;
     if (!this.#splice(this.#fragmentStart, this.#href.length, fragment)) this.#set('hash', text);
   }

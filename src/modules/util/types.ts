@@ -1,5 +1,6 @@
 // What a value really is, whatever its prototype or realm.
 import * as binding from '#binding/types';
+import { typeNameOf } from '#buffer/raw';
 
 type Guard<T> = (value: unknown) => value is T;
 export type TypedArray = ArrayBufferView & ArrayLike<number | bigint>;
@@ -36,22 +37,18 @@ export const isError = (value: unknown): value is Error =>
   isNativeError(value) || value instanceof Error;
 
 /** The name of a typed array's kind, or undefined for anything else. */
-export const typedArrayKind: (value: unknown) => string | undefined = Function.prototype.call.bind(
-  Reflect.getOwnPropertyDescriptor(Object.getPrototypeOf(Uint8Array.prototype), Symbol.toStringTag)
-    ?.get as AnyFunction,
-);
+export const typedArrayKind = (value: unknown): string | undefined => typeNameOf.call(value);
 
 export const isArrayBufferView = ArrayBuffer.isView;
 export const isTypedArray = (value: unknown): value is TypedArray =>
   typedArrayKind(value) !== undefined;
 export const isDataView = (value: unknown): value is DataView =>
   isArrayBufferView(value) && !isTypedArray(value);
-export const isUint8Array = (value: unknown): value is Uint8Array =>
-  typedArrayKind(value) === 'Uint8Array';
 const ofKind =
   <T>(kind: string) =>
   (value: unknown): value is T =>
     typedArrayKind(value) === kind;
+export const isUint8Array = ofKind<Uint8Array>('Uint8Array');
 export const isUint8ClampedArray = ofKind<Uint8ClampedArray>('Uint8ClampedArray');
 export const isUint16Array = ofKind<Uint16Array>('Uint16Array');
 export const isUint32Array = ofKind<Uint32Array>('Uint32Array');

@@ -1,5 +1,5 @@
 // A script's options, checked and turned into what a codec needs (codec.h).
-import { isAnyArrayBuffer } from '#binding/buffer';
+import { isAnyArrayBuffer } from '#binding/types';
 import * as constants from '#binding/zlib_constants';
 import buffer from '#buffer/index';
 import { checkBoolean, checkInteger, checkNumber } from '#internal/arguments';

@@ -149,3 +149,7 @@ test('a decoder holds a lead surrogate with half a unit only if it held the lead
   assert.deepEqual(pieces('3dd84d'), ['\ud83d', '']);
   assert.deepEqual(pieces('3dd8', '4d', 'dc'), ['', '', '\ud83d\udc4d', '']);
 });
+
+test('a search in UTF-16 begins at the unit that holds its offset', () => {
+  assert.equal(Buffer.from('aa', 'utf16le').indexOf('a', 1, 'utf16le'), 0);
+});

@@ -91,3 +91,15 @@ test('destroying standard input leaves its descriptor open', () => {
   assert.equal(runSelf(['-e', script], { stdio: [input, 'pipe', 'pipe'] }).stdout, 'true\n');
   fs.closeSync(input);
 });
+
+test('an abort stops a promised write before its end', async () => {
+  const file = join(scratch(), 'file');
+  const data = Buffer.alloc(8 << 20);
+  const controller = new AbortController();
+  const writing = fs.promises.writeFile(file, data, { signal: controller.signal });
+  controller.abort();
+  await assert.rejects(writing, { name: 'AbortError' });
+  assert.equal(fs.statSync(file).size, 0);
+  await fs.promises.writeFile(file, data, { signal: new AbortController().signal });
+  assert.equal(fs.statSync(file).size, data.length);
+});

@@ -112,3 +112,19 @@ test('the legacy format turns its parts into text', () => {
   };
   assert.equal(url.format(parts), 'http://1/2?a=b#3');
 });
+
+test('a URLPattern matches, and names its groups', () => {
+  assert.equal(url.URLPattern, URLPattern);
+  const pattern = new URLPattern('/books/:id(\\d+)', 'https://shop.test', { ignoreCase: true });
+  assert.deepEqual({ ...pattern.exec('https://shop.test/BOOKS/7').pathname.groups }, { id: '7' });
+  assert.equal(pattern.test(new URL('https://shop.test/books/new')), false);
+  assert.equal(pattern.hasRegExpGroups, true);
+  assert.throws(() => new URLPattern('('), { code: 'ERR_INVALID_URL_PATTERN' });
+  assert.throws(() => pattern.test(1), { code: 'ERR_INVALID_ARG_TYPE' });
+});
+
+test('a setter refuses a wrong receiver before it converts its argument', () => {
+  const value = { toString: () => assert.fail('converted') };
+  for (const part of ['protocol', 'username', 'host', 'pathname', 'hash'])
+    assert.throws(() => Reflect.set(URL.prototype, part, value, {}), TypeError);
+});
