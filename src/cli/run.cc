@@ -2,7 +2,9 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 
+#include "base/whole_file.h"
 #include "cli/advice.h"
 #include "cli/commands.h"
 #include "cli/cpu_prof.h"
@@ -16,6 +18,7 @@
 #include "modules/process/command_line.h"
 #include "modules/process/flags.h"
 #include "modules/process/versions.h"
+#include "modules/util/env_file.h"
 #include "monitor/agent.h"
 #include "monitor/monitor.h"
 
@@ -72,12 +75,30 @@ Result<void> check_values(const CommandLine& line) {
   return {};
 }
 
+// As the environment gives them, or else the last `--env-file` that does. The script's start-up
+// reads those files again, and reports their faults.
+std::string node_options_for(std::span<const std::string> words) {
+  if (const char* given = std::getenv("NODE_OPTIONS")) return given;
+  CommandLine line;
+  std::ignore = line.take_flags(words, CommandLine::Source::kArguments);
+  std::string options;
+  for (const char* flag : {"--env-file-if-exists", "--env-file"}) {
+    for (const std::string& file : line.values[flag]) {
+      if (std::error_code ignored; !std::filesystem::is_regular_file(file, ignored))
+        continue;  // A pipe can be read only once.
+      for (auto& [name, value] : parse_env_file(read_text_file(file).value_or(""))) {
+        if (name == "NODE_OPTIONS") options = std::move(value);
+      }
+    }
+  }
+  return options;
+}
+
 Result<CommandLine> parse(std::span<const std::string> words) {
   CommandLine line;
   line.program = words.empty() ? "spindle" : words.front();
   words = words.subspan(words.empty() ? 0 : 1);
-  const char* node_options = std::getenv("NODE_OPTIONS");
-  return line.take_node_options(node_options != nullptr ? node_options : "")
+  return line.take_node_options(node_options_for(words))
       .and_then(
           [&] { return hand_unknown_flags_to_v8(line, "", " is not allowed in NODE_OPTIONS"); })
       .and_then([&] { return line.take_flags(words, CommandLine::Source::kArguments); })

@@ -1,10 +1,11 @@
 // `send`, `disconnect` and their events, on a ChildProcess or on a child's `process`. Messages
 // whose `cmd` begins with NODE_ are the runtime's own, as in Node.
 import * as binding from '#binding/ipc';
-import { EventEmitter } from '#events/emitter';
+import type { EventEmitter } from '#events/emitter';
 import { checkObject } from '#internal/arguments';
 import { invalidArgType, missingArgs, plainError } from '#internal/errors';
 import { nextTick } from '#internal/ticks';
+import { Control } from './control';
 import type { Envelope, Parcel } from './handles';
 
 export interface SendOptions {
@@ -25,43 +26,6 @@ const HIGH_WATER_MARK = 128 * 1024;
 
 /** How often a handle is offered to a peer that has no descriptor free for it. */
 const MOST_OFFERS = 4;
-
-/** What a script sees as `channel`. */
-class Control extends EventEmitter {
-  readonly #handle: binding.IpcHandle;
-  readonly #fd: number;
-  #isExplicit = false;
-  #users = 0;
-
-  constructor(handle: binding.IpcHandle, fd: number) {
-    super();
-    this.#handle = handle;
-    this.#fd = fd;
-  }
-
-  /** These two count who needs the channel, until the script calls `ref` or `unref`. */
-  refCounted(): void {
-    if (++this.#users === 1 && !this.#isExplicit) this.#handle.setReferenced(true);
-  }
-
-  unrefCounted(): void {
-    if (--this.#users === 0 && !this.#isExplicit) this.#handle.setReferenced(false);
-  }
-
-  ref(): void {
-    this.#isExplicit = true;
-    this.#handle.setReferenced(true);
-  }
-
-  unref(): void {
-    this.#isExplicit = true;
-    this.#handle.setReferenced(false);
-  }
-
-  get fd(): number {
-    return this.#fd;
-  }
-}
 
 function isInternal(message: unknown): message is Envelope {
   const cmd = (message as Envelope | null)?.cmd;

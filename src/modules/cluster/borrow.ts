@@ -44,7 +44,7 @@ function bindError(code: string, { address, path, port }: SocketRequest): Error 
   const error = require('#internal/system_errors').networkError(
     code,
     'bind',
-    place ?? 'null',
+    place ?? (port ? 'null' : ''),
     port,
   );
   return Object.assign(error, { address: place ?? null }, path === undefined ? {} : { port: -1 });

@@ -272,7 +272,7 @@ Module._extensions['.js'] = (module, filename) => {
   if (format?.startsWith('module') && flag('--no-experimental-require-module')) {
     throw plainError('ERR_REQUIRE_ESM', `require() of ES Module ${filename} not supported.`);
   }
-  module._compile(sourceOf(filename), filename, format);
+  module._compile(sourceOf(filename), filename, format === 'javascript' ? undefined : format);
 };
 
 export function parseJson(source: string, filename: string): unknown {

@@ -26,6 +26,7 @@ interface Entry {
   required?: unknown;
 }
 
+const explanations = () => require('#module/explanations');
 const entries = new Map<string, Entry>();
 const keyOf = (url: string, attributes: Attributes): string =>
   attributes.type === undefined ? url : `${attributes.type} ${url}`;
@@ -61,6 +62,7 @@ function createEntry(url: string, loaded: Loaded, isMain: boolean): Entry {
     return { url, record: builtin.record, builtin };
   }
   const name = pathOf(url) ?? url;
+  if (loaded.format === 'wasm') return { url, ...require('#module/wasm').wasmModule(url, name) };
   const [source, format] = toJavaScript(loaded.source ?? '', loaded.format, name);
   if (format === 'json') return { url, record: jsonModule(source, url) };
   const body = format === 'javascript' ? compileUnlessModule(source, name) : undefined;
@@ -97,35 +99,6 @@ function fetchEntry(
   return entryAt(url, attributes, read, isMain);
 }
 
-/** Says which CommonJS module lacks a named export, and how to import from it. */
-function explainLinkError(error: unknown, graph: Map<Entry, Map<string, Entry>>): unknown {
-  const pattern = /The requested module '(.*)' does not provide an export named '(.*)'/;
-  const [summary, specifier, name] = pattern.exec((error as Error).message) ?? [];
-  if (summary && [...graph.values()].some((imports) => imports.get(specifier)?.isCommonjs)) {
-    const message =
-      `Named export '${name}' not found. The requested module '${specifier}' is a CommonJS module, ` +
-      'which may not support all module.exports as named exports.\nCommonJS modules can always be ' +
-      `imported via the default export, for example using:\n\nimport pkg from '${specifier}';\n` +
-      `const { ${name} } = pkg;\n`;
-    Object.assign(error as Error, {
-      stack: (error as Error).stack?.replace(summary, () => message),
-      message,
-    });
-  }
-  return error;
-}
-
-/** Throws `error`, having added why a variable of CommonJS is missing, if that is what it says. */
-function explainScopeError(error: unknown): never {
-  const pattern = /^(require|module|exports|__filename|__dirname) is not defined$/;
-  if (error instanceof ReferenceError && pattern.test(error.message)) {
-    const advice = error.message.startsWith('require') ? ', you can use import instead' : '';
-    const message = `${error.message} in ES module scope${advice}`;
-    Object.assign(error, { stack: error.stack?.replace(error.message, message), message });
-  }
-  throw error;
-}
-
 /** A failure leaves the graph unlinked, so that a later import tries again. */
 function link(root: Entry): void {
   const graph = new Map([[root, new Map<string, Entry>()]]);
@@ -143,7 +116,9 @@ function link(root: Entry): void {
   try {
     if (binding.status(root.record) < binding.INSTANTIATED) binding.instantiate(root.record);
   } catch (error) {
-    throw explainLinkError(error, graph);
+    throw explanations().explainLinkError(error as Error, (specifier) =>
+      graph.values().some((imports) => imports.get(specifier)?.isCommonjs),
+    );
   }
   for (const entry of graph.keys()) entry.source = undefined;
 }
@@ -153,14 +128,15 @@ export async function importModule(
   parentUrl: string,
   attributes: Attributes = {},
 ): Promise<object> {
-  await undefined; // The importer finishes first.
+  // The importer goes on first, for as many microtasks as on Node.
+  for (let turn = 0; turn < 5; turn++) await undefined;
   const entry = fetchEntry(specifier, parentUrl, attributes);
   link(entry);
   entry.builtin?.provideFor(undefined);
   try {
     await binding.evaluate(entry.record);
   } catch (error) {
-    explainScopeError(error);
+    explanations().explainScopeError(error, entry.url);
   }
   return binding.namespaceOf(entry.record);
 }
@@ -176,9 +152,10 @@ export function resolveForMeta(specifier: string, parentUrl: string): string {
   }
 }
 
-function evaluateNow(record: number): Record<string, unknown> {
+function evaluateNow(record: number, url: string): Record<string, unknown> {
   binding.evaluate(record).catch(() => {});
-  if (binding.status(record) === binding.ERRORED) explainScopeError(binding.failure(record));
+  if (binding.status(record) === binding.ERRORED)
+    explanations().explainScopeError(binding.failure(record), url);
   return binding.namespaceOf(record);
 }
 
@@ -188,7 +165,7 @@ function markedAsModule(entry: Entry): object {
   const facade = binding.compile(source, { name: entry.url }, () => {}, undefined);
   binding.link(facade, [entry.record]);
   binding.instantiate(facade);
-  return evaluateNow(facade);
+  return evaluateNow(facade, entry.url);
 }
 
 const from = (parent?: string | null): string => (parent ? ` (from ${parent})` : '');
@@ -209,7 +186,7 @@ export function requireModule(filename: string, source: string, parent?: string 
       `require() cannot be used on an ESM graph with top-level await. Use import() instead.${from(parent)}\n  Requiring ${filename}`,
     );
   }
-  const namespace = evaluateNow(entry.record);
+  const namespace = evaluateNow(entry.record, entry.url);
   if ('module.exports' in namespace) return namespace['module.exports'];
   entry.required ??=
     'default' in namespace && !('__esModule' in namespace) ? markedAsModule(entry) : namespace;
@@ -244,7 +221,9 @@ export function runEntry(url: string, source?: string): void {
     const warn = (excerpt: string) =>
       `Warning: Detected unsettled top-level await at ${excerpt}\n\n\n`;
     setUnsettledEntry(() => binding.stalledAwaits(entry.record).map(warn).join(''));
-    return binding.evaluate(entry.record).catch(explainScopeError);
+    return binding
+      .evaluate(entry.record)
+      .catch((error) => explanations().explainScopeError(error, url));
   });
 }
 

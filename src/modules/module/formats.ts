@@ -8,6 +8,7 @@ export type Format =
   | 'builtin'
   | 'json'
   | 'addon'
+  | 'wasm'
   | 'commonjs'
   | 'module'
   | 'javascript'
@@ -19,6 +20,7 @@ const BY_EXTENSION = new Map<string, Format>([
   ['.cjs', 'commonjs'],
   ['.mjs', 'module'],
   ['.json', 'json'],
+  ['.wasm', 'wasm'],
   ['.cts', 'commonjs-typescript'],
   ['.mts', 'module-typescript'],
 ]);

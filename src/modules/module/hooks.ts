@@ -10,7 +10,7 @@ import type { Attributes } from './records';
 import type { ResolveOptions } from './require_paths';
 import { type Loaded, pathOf } from './resolve';
 
-const FORMATS = /^(?:builtin|json|addon|commonjs|module|(?:commonjs-|module-)?typescript)$/;
+const FORMATS = /^(?:builtin|json|addon|wasm|commonjs|module|(?:commonjs-|module-)?typescript)$/;
 
 const registered = new Set<{ resolve?: AnyFunction; load?: AnyFunction }>();
 /** What `import` falls back on. `module.register` replaces these. */

@@ -45,7 +45,8 @@ Error invalid_config(const Package& package, const std::string& reason) {
 
 struct Search {
   Outcome in_map(const Target& map) {
-    if (const Target* exact = map.find(request); exact != nullptr && !request.contains('*')) {
+    if (const Target* exact = map.find(request);
+        exact != nullptr && !request.contains('*') && !request.ends_with('/')) {
       key = request;
       return resolve(*exact);
     }

@@ -104,6 +104,7 @@ constexpr Flag kFlags[] = {
     {"--experimental-json-modules"},
     {"--experimental-modules"},
     {"--experimental-top-level-await"},
+    {"--experimental-wasm-modules"},
     {"--experimental-websocket"},
     {"--experimental-worker"},
     {"--napi-modules"},

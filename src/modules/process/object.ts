@@ -21,8 +21,11 @@ const LAZY_MEMBERS = {
   '#process/control': `abort chdir umask execve getuid geteuid getgid getegid getgroups setuid
     seteuid setgid setegid setgroups initgroups`,
   '#process/description': 'config features allowedNodeEnvironmentFlags',
+  '#process/env_files': 'loadEnvFile',
   '#process/extras':
-    'getBuiltinModule loadEnvFile ref unref _rawDebug setSourceMapsEnabled binding finalization openStdin _preload_modules',
+    'getBuiltinModule ref unref _rawDebug setSourceMapsEnabled openStdin _preload_modules',
+  '#process/finalization': 'finalization',
+  '#process/legacy_binding': 'binding',
   '#process/report': 'report',
   '#process/signals': 'kill _kill',
   '#process/usage':

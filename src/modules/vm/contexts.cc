@@ -1,6 +1,7 @@
 #include "modules/vm/contexts.h"
 
 #include "engine/interceptors.h"
+#include "modules/async_hooks/promise_hooks.h"
 
 namespace spindle {
 namespace {
@@ -229,6 +230,7 @@ js::Value create_context(Realm& realm, js::Value sandbox, const ContextOptions& 
   if (context.IsEmpty()) return {};
 
   context->SetSecurityToken(realm.context()->GetSecurityToken());
+  share_promise_hooks(realm, context);
   context->AllowCodeGenerationFromStrings(options.allows_eval);
   context->SetEmbedderData(kForbidsWasmSlot, v8::Boolean::New(isolate, !options.allows_wasm));
   if (sandbox->IsObject() && !name_global_after(realm, context, sandbox.As<v8::Object>()))

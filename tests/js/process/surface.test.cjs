@@ -50,6 +50,13 @@ test('--print comes before exit listeners, and refuses a module', () => {
   assert.strictEqual(evaluate('1', '--input-type=other').status, 9);
 });
 
+test('NODE_OPTIONS in an env file is applied, unless the environment has its own', () => {
+  const folder = scratch({ '.env': 'NODE_OPTIONS="--no-deprecation --stack-trace-limit=3"' });
+  const words = [`--env-file=${folder}/.env`, '-p', '!process.noDeprecation'];
+  assert.strictEqual(runSelf(words).stdout, 'false\n');
+  assert.strictEqual(runSelf(words, { env: { NODE_OPTIONS: '--no-warnings' } }).stdout, 'true\n');
+});
+
 test('every listed built-in module loads', () => {
   assert.strictEqual(evaluate("require('module').builtinModules.forEach(require)").status, 0);
 });

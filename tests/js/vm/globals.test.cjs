@@ -20,6 +20,23 @@ test('a declared function can be redefined', () => {
   assert.strictEqual(vm.runInNewContext(script), 3);
 });
 
+test('a variable may be declared again with let, in a later script', () => {
+  const context = vm.createContext();
+  vm.runInContext('var a = 1', context);
+  assert.strictEqual(vm.runInContext('let a = 2; a', context), 2);
+});
+
+test("promise hooks see a context's promises, whichever came first", () => {
+  const seen = [];
+  const earlier = vm.createContext();
+  const stop = require('node:v8').promiseHooks.onInit((promise) => seen.push(promise));
+  const make = (context) => vm.runInContext('Promise.resolve()', context);
+  const made = [earlier, vm.createContext()].map(make);
+  stop();
+  make(earlier);
+  assert(seen.length === 2 && made.every((promise) => seen.includes(promise)));
+});
+
 test('an eager measurement of memory ends', async () => {
   assert((await vm.measureMemory({ execution: 'eager' })).total.jsMemoryEstimate > 0);
 });
