@@ -187,8 +187,7 @@ Result<BundleParts> parse_bundle(std::string_view data, const Passphrase& passph
   Result<ossl::Bundle> bundle = ossl::read_pkcs12(data, passphrase);
   if (!bundle &&
       (bundle.error().code().empty() || bundle.error().code().starts_with("ERR_OSSL_ASN1"))) {
-    return fail(
-        Error::plain("ERR_CRYPTO_OPERATION_FAILED", "Input is not a valid PKCS#12 structure"));
+    return ossl::operation_failed("Input is not a valid PKCS#12 structure");
   }
   if (!bundle) return fail(bundle.error());
   return BundleParts{bundle->key ? std::optional(Key(std::move(bundle->key), true)) : std::nullopt,

@@ -26,10 +26,6 @@ Result<Bytes> group_prime(const std::string& name) {
 auto invalid_state(std::string_view message) {
   return fail(Error::plain("ERR_CRYPTO_INVALID_STATE", message));
 }
-auto operation_failed(std::string_view message) {
-  return ossl::instead(Error::plain("ERR_CRYPTO_OPERATION_FAILED", message));
-}
-
 class FiniteField final : public js::Wrapped {
  public:
   using Parameters = ossl::Owned<DH, DH_free>;
@@ -65,7 +61,7 @@ class FiniteField final : public js::Wrapped {
   }
 
   Result<Bytes> generate_keys() {
-    if (DH_generate_key(dh_.get()) != 1) return operation_failed("Key generation failed");
+    if (DH_generate_key(dh_.get()) != 1) return ossl::operation_failed("Key generation failed");
     return public_key();
   }
 
@@ -81,10 +77,10 @@ class FiniteField final : public js::Wrapped {
       return ossl::instead(Error::range("ERR_CRYPTO_INVALID_KEYTYPE", "Invalid key type"));
     }
     if (DH_get0_priv_key(dh_.get()) == nullptr)
-      return operation_failed("Failed to compute shared secret");
+      return ossl::operation_failed("Failed to compute shared secret");
     Result<Bytes> secret = Bytes::allocate(DH_size(dh_.get()));
     if (secret && DH_compute_key_padded(secret->data(), key.get(), dh_.get()) <= 0)
-      return operation_failed("Failed to compute shared secret");
+      return ossl::operation_failed("Failed to compute shared secret");
     return secret;
   }
 
@@ -119,7 +115,7 @@ Result<Curve> curve_named(const std::string& name) {
 Result<Bytes> convert_point(std::string_view bytes, const std::string& curve_name, int form) {
   return curve_named(curve_name).and_then([&](const Curve& curve) -> Result<Bytes> {
     const Curve::Point point = curve.read_point(bytes);
-    if (!point) return operation_failed("Failed to convert Buffer to EC_POINT");
+    if (!point) return ossl::operation_failed("Failed to convert Buffer to EC_POINT");
     return curve.write_point(point.get(), form);
   });
 }
@@ -136,14 +132,15 @@ class Elliptic final : public js::Wrapped {
   }
 
   Result<void> generate_keys() {
-    if (EC_KEY_generate_key(key_.get()) != 1) return operation_failed("Failed to generate key");
+    if (EC_KEY_generate_key(key_.get()) != 1)
+      return ossl::operation_failed("Failed to generate key");
     is_suspect_ = false;
     return {};
   }
 
   Result<Bytes> compute_secret(std::string_view peer) {
     if (EC_KEY_get0_private_key(key_.get()) == nullptr)
-      return operation_failed("Failed to compute ECDH key");
+      return ossl::operation_failed("Failed to compute ECDH key");
     if (is_suspect_ && EC_KEY_check_key(key_.get()) != 1)
       return ossl::instead(Error::range("ERR_CRYPTO_INVALID_KEYPAIR", "Invalid key pair"));
     const Curve::Point point = curve_.read_point(peer);
@@ -153,26 +150,26 @@ class Elliptic final : public js::Wrapped {
     Result<Bytes> secret = Bytes::allocate(curve_.coordinate_size());
     if (secret &&
         ECDH_compute_key(secret->data(), secret->size(), point.get(), key_.get(), nullptr) <= 0)
-      return operation_failed("Failed to compute ECDH key");
+      return ossl::operation_failed("Failed to compute ECDH key");
     return secret;
   }
 
   Result<Bytes> public_key(int form) const {
     const EC_POINT* point = EC_KEY_get0_public_key(key_.get());
     return point != nullptr ? curve_.write_point(point, form)
-                            : operation_failed("Failed to get ECDH public key");
+                            : ossl::operation_failed("Failed to get ECDH public key");
   }
 
   Result<Bytes> private_key() const {
     const BIGNUM* scalar = EC_KEY_get0_private_key(key_.get());
     return scalar != nullptr ? ossl::to_bytes(scalar)
-                             : operation_failed("Failed to get ECDH private key");
+                             : ossl::operation_failed("Failed to get ECDH private key");
   }
 
   Result<void> set_public_key(std::string_view bytes) {
     const Curve::Point point = curve_.read_point(bytes);
     if (!point || EC_KEY_set_public_key(key_.get(), point.get()) != 1)
-      return operation_failed("Failed to convert Buffer to EC_POINT");
+      return ossl::operation_failed("Failed to convert Buffer to EC_POINT");
     is_suspect_ = true;
     return {};
   }

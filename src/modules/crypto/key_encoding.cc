@@ -45,6 +45,11 @@ bool is_private_pkcs1(std::string_view der) {
   return fields.size() >= 3 && fields.starts_with("\2\1") && (fields[2] == 0 || fields[2] == 1);
 }
 
+// Its version is followed by the SEQUENCE that names its algorithm.
+bool is_plain_pkcs8(std::string_view der) {
+  return is_private_pkcs1(der) && sequence_contents(der).substr(3).starts_with('\x30');
+}
+
 // It holds a SEQUENCE and an OCTET STRING, where a public key has a BIT STRING.
 bool is_encrypted_pkcs8(std::string_view der) {
   const ossl::IgnoreErrors ignored;
@@ -119,7 +124,8 @@ Result<Key> read_der_key(std::string_view der, std::string_view structure,
   if (!wants_private && (structure == "spki" || (structure == "pkcs1" && !is_private_pkcs1(der)))) {
     return adopt(public_from_der(der, structure).release(), false);
   }
-  if (structure != "pkcs8") {
+  // As on Node, PKCS #8 is recognised whatever it is said to be.
+  if (structure != "pkcs8" && !is_plain_pkcs8(der)) {
     const uint8_t* next = ossl::data_of(der);
     return adopt(d2i_PrivateKey(structure == "sec1" ? EVP_PKEY_EC : EVP_PKEY_RSA, nullptr, &next,
                                 static_cast<long>(der.size())),

@@ -205,7 +205,7 @@ Result<Members> write_jwk(const Key& key) {
   if (!members || !key.is_private()) return members;
   const Result<Bytes> secret = write_raw_key(key, private_form(type), false);
   if (!secret && type.starts_with("ml-"))
-    return fail(Error::plain("ERR_CRYPTO_OPERATION_FAILED", "key does not have an available seed"));
+    return ossl::operation_failed("key does not have an available seed");
   if (!secret) return fail(secret.error());
   members->emplace_back(is_post_quantum(type) ? "priv" : "d", base64url(secret->span()));
   return members;

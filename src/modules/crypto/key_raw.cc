@@ -86,8 +86,7 @@ Result<Bytes> write_raw_key(const Key& key, std::string_view form, bool compress
   if (parameter == nullptr || (form != "raw-public" && !key.is_private())) return incompatible();
   if (type != "ec") {
     Result<Bytes> bytes = octets(key, parameter);
-    if (!bytes && form == "raw-seed")
-      return fail(Error::plain("ERR_CRYPTO_OPERATION_FAILED", "Failed to get raw seed"));
+    if (!bytes && form == "raw-seed") return ossl::operation_failed("Failed to get raw seed");
     return bytes;
   }
   const Curve curve(find_curve(key.text(OSSL_PKEY_PARAM_GROUP_NAME)).value_or(NID_undef));

@@ -76,10 +76,6 @@ bool choose_mechanism(EVP_PKEY_CTX* context, const Key& key) {
   return !key.is_rsa() || EVP_PKEY_CTX_set_kem_op(context, "RSASVE") > 0;
 }
 
-auto operation_failed(std::string_view message) {
-  return ossl::instead(Error::plain("ERR_CRYPTO_OPERATION_FAILED", message));
-}
-
 // The shared secret, and the ciphertext that carries it.
 Result<std::pair<Bytes, Bytes>> encapsulate(const Key& key) {
   const ossl::PkeyContext context = key.new_context();
@@ -96,7 +92,7 @@ Result<std::pair<Bytes, Bytes>> encapsulate(const Key& key) {
       return std::pair{std::move(*secret), std::move(*carrier)};
     }
   }
-  return operation_failed("Encapsulation failed");
+  return ossl::operation_failed("Encapsulation failed");
 }
 
 Result<Bytes> decapsulate(const Key& key, const std::string& carrier) {
@@ -109,7 +105,7 @@ Result<Bytes> decapsulate(const Key& key, const std::string& carrier) {
     });
     if (secret) return secret;
   }
-  return operation_failed("Decapsulation failed");
+  return ossl::operation_failed("Decapsulation failed");
 }
 
 constexpr js::Member kMembers[] = {

@@ -56,8 +56,7 @@ Result<Bytes> to_fixed_width(const Bytes& der, size_t width) {
 }
 
 Result<Bytes> from_fixed_width(std::string_view both, size_t width) {
-  if (both.size() != 2 * width)
-    return fail(Error::plain("ERR_CRYPTO_OPERATION_FAILED", "Malformed signature"));
+  if (both.size() != 2 * width) return ossl::operation_failed("Malformed signature");
   const Pair pair(ECDSA_SIG_new());
   ECDSA_SIG_set0(pair.get(), ossl::to_number(both.substr(0, width)).release(),
                  ossl::to_number(both.substr(width)).release());
@@ -123,8 +122,7 @@ class Operation {
     if (!context.empty()) {
       const std::string type = scheme.key.type();
       if (!type.starts_with("ed") && !type.contains("-dsa-")) {
-        return fail(
-            Error::plain("ERR_CRYPTO_OPERATION_FAILED", "Context parameter is unsupported"));
+        return ossl::operation_failed("Context parameter is unsupported");
       }
       parameters[0] = OSSL_PARAM_construct_octet_string(OSSL_SIGNATURE_PARAM_CONTEXT_STRING,
                                                         context.data(), context.size());

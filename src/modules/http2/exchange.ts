@@ -160,10 +160,10 @@ export class Exchange extends Idler {
       bodySent.publish({ stream: this.stream });
   }
 
-  finishWrite(): void {
+  finishWrite(error?: Error | null): void {
     const done = this.onWritten;
     this.onWritten = undefined;
-    done?.();
+    done?.(error);
   }
 
   /** A server that has answered without reading asks the client to stop (RFC 9113, 8.1). */
@@ -270,10 +270,10 @@ export class Exchange extends Idler {
     if ((this.flags & CLOSED) === 0) this.markClosed(code);
     if (this.id !== 0) this.reset();
     stream.push(null);
-    this.finishWrite();
+    const error = cause ?? (code === NO_ERROR || code === CANCEL ? null : streamReset(code));
+    this.finishWrite(error);
     this.times?.publish(this.id);
     connection.forget(this);
-    const error = cause ?? (code === NO_ERROR || code === CANCEL ? null : streamReset(code));
     if (error && this.channels.error.hasSubscribers) this.channels.error.publish({ stream, error });
     return error;
   }

@@ -88,8 +88,9 @@ class ServerMembers extends NetServer {
     );
     chosen.honorCipherOrder =
       chosen.honorCipherOrder === undefined || Boolean(chosen.honorCipherOrder);
-    for (const name of ['ciphers', 'clientCertEngine', 'sessionTimeout', 'ticketKeys'])
-      chosen[name] ||= undefined;
+    for (const name of ['ciphers', 'clientCertEngine']) chosen[name] ||= undefined;
+    // Renewing a certificate must not undo keys that other instances share.
+    for (const name of ['sessionTimeout', 'ticketKeys']) chosen[name] ||= Reflect.get(this, name);
     chosen.sessionIdContext ||= (hash('sha1', process.argv.join(' ')) as string).slice(0, 32);
     this._sharedCreds = contextMaker.createSecureContext(chosen);
     Object.assign(this, chosen);

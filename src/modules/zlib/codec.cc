@@ -47,10 +47,10 @@ Result<CodecOutput> drain(Codec& codec, ByteView input, int flush, size_t limit)
     if (Result<void> grown = result.bytes.resize(room); !grown) return fail(grown.error());
     ByteSpan output = result.bytes.span().subspan(filled);
     if (Result<void> stepped = codec.step(input, output, flush); !stepped) {
-      return fail(stepped.error());
+      result.failure = stepped.error();
     }
     filled = room - output.size();
-    result.has_more = output.empty();
+    result.has_more = output.empty() && !result.failure;
   }
   std::ignore = result.bytes.resize(filled);
   result.consumed -= input.size();

@@ -61,7 +61,8 @@ std::unexpected<Error> refused_settings(std::string_view message);
 struct CodecOutput {
   Bytes bytes;
   size_t consumed = 0;
-  bool has_more = false;  // The limit was reached first.
+  bool has_more = false;         // The limit was reached first.
+  std::optional<Error> failure;  // What stopped it after `bytes`.
 };
 
 // Steps until the codec can do no more, or has made `limit` bytes.

@@ -4,7 +4,7 @@ import * as values from '#binding/zlib_constants';
 import { Buffer } from '#buffer/index';
 import { checkFunction, checkUint32 } from '#internal/arguments';
 import { invalidArgType } from '#internal/errors';
-import { checkComplete, isBinary, type Options, type Plan, planFor } from './options';
+import { checkComplete, isBinary, type Options, type Output, type Plan, planFor } from './options';
 import { type CodecClass, type CodecStream, defineCodecClass } from './streams';
 
 const MODES = {
@@ -37,13 +37,9 @@ function toInput(data: unknown, isSync: boolean): ArrayBufferView {
 
 function formsOf(name: string, mode: number) {
   const Class = defineCodecClass(name, mode);
-  const conclude = (
-    plan: Plan,
-    options: Options,
-    size: number,
-    [buffer, consumed]: [Buffer, number, boolean],
-  ) => {
-    checkComplete(plan, buffer, consumed, size);
+  const conclude = (plan: Plan, options: Options, size: number, output: Output) => {
+    checkComplete(plan, output, size);
+    const [buffer, consumed] = output;
     if (!options?.info) return buffer;
     const engine = Object.assign(new Class(options), { bytesWritten: consumed });
     return { buffer, engine: engine.destroy() };

@@ -1,5 +1,6 @@
 // A script's options, checked and turned into what a codec needs (codec.h).
 import { isAnyArrayBuffer } from '#binding/types';
+import type { convertSync } from '#binding/zlib';
 import * as constants from '#binding/zlib_constants';
 import buffer from '#buffer/index';
 import { checkBoolean, checkInteger, checkNumber } from '#internal/arguments';
@@ -168,8 +169,11 @@ export const trailingJunk = (): Error =>
     'Trailing junk found after the end of the compressed stream',
   );
 
+export type Output = ReturnType<typeof convertSync>;
+
 /** Checks the result of converting all of an input of `size` bytes. */
-export function checkComplete(plan: Plan, made: Uint8Array, consumed: number, size: number): void {
+export function checkComplete(plan: Plan, [made, consumed, , failure]: Output, size: number): void {
+  if (failure) throw failure;
   if (made.length > plan.maxOutputLength) {
     throw rangeError(
       'ERR_BUFFER_TOO_LARGE',

@@ -14,6 +14,7 @@ import {
   inRange,
   isZlib,
   type Options,
+  type Output,
   type Plan,
   planFor,
   toLevel,
@@ -65,11 +66,15 @@ function convert(stream: CodecStream, input: Buffer, flush: number, done: Done):
   const work = stream[WORK];
   if (!stream._handle) return void nextTick(done);
   work.isBusy = true;
-  const onConverted = (error: NativeError | null, result?: [Buffer, number, boolean]) => {
+  const onConverted = (error: NativeError | null, result?: Output) => {
     work.isBusy = false;
     if (stream.destroyed) return done();
     if (!result) return void stream.destroy(error);
-    const [made, consumed, hasMore] = result;
+    const [output, consumed, hasMore, failure] = result;
+    // As on Node, the whole chunks that come before a fault are still delivered.
+    const made = failure
+      ? output.subarray(0, output.length - (output.length % stream._chunkSize))
+      : output;
     stream.bytesWritten += consumed;
     let sent = 0;
     const deliver = () => {
@@ -83,6 +88,7 @@ function convert(stream: CodecStream, input: Buffer, flush: number, done: Done):
         }
       }
       if (stream.destroyed) return done();
+      if (failure) return void stream.destroy(failure);
       if (hasMore) return convert(stream, input.subarray(consumed), flush, done);
       if (consumed === input.length) return done();
       if (work.plan.settings.stopsAtFirstEnd) return done(trailingJunk());
@@ -159,14 +165,10 @@ defineMembers(ZlibBase.prototype, {
     if (typeof callback === 'function') return void convert(this, chunk, flush, callback);
     const { plan } = this[WORK];
     try {
-      const [made, consumed] = handleOf(this).drainSync(
-        chunk,
-        flush ?? plan.flush,
-        plan.maxOutputLength + 1,
-      );
-      this.bytesWritten = consumed;
-      checkComplete(plan, made, consumed, chunk.length);
-      return made;
+      const output = handleOf(this).drainSync(chunk, flush ?? plan.flush, plan.maxOutputLength + 1);
+      checkComplete(plan, output, chunk.length);
+      this.bytesWritten = output[1];
+      return output[0];
     } finally {
       closeHandle(this);
     }
@@ -193,7 +195,12 @@ function writeSync(
   at: number,
   room: number,
 ): void {
-  const [made, consumed] = this.drainSync(input.subarray(start, start + size), flush, room);
+  const [made, consumed, , failure] = this.drainSync(
+    input.subarray(start, start + size),
+    flush,
+    room,
+  );
+  if (failure) throw failure;
   leftOver.set([room - made.copy(output, at), size - consumed]);
 }
 

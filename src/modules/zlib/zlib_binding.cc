@@ -18,15 +18,17 @@ namespace {
 
 // The script's own memory where a thread can borrow it, and otherwise a copy.
 using Input = std::variant<SharedBytes, std::string>;
-// The bytes made, the count consumed, and whether there is more to come.
-using Output = std::tuple<Bytes, size_t, bool>;
+// The bytes made, the count consumed, whether there is more to come, and what went wrong then.
+using Output = std::tuple<Bytes, size_t, bool, std::optional<Error>>;
 
 ByteView view_of(const Input& input) {
   const auto* shared = std::get_if<SharedBytes>(&input);
   return shared != nullptr ? shared->span() : as_bytes(std::get<std::string>(input));
 }
 
-Output flattened(CodecOutput made) { return {std::move(made.bytes), made.consumed, made.has_more}; }
+Output flattened(CodecOutput made) {
+  return {std::move(made.bytes), made.consumed, made.has_more, std::move(made.failure)};
+}
 
 Result<Output> convert(const CodecSettings& settings, const Input& input, int flush, size_t limit) {
   return convert_whole(settings, view_of(input), flush, limit).transform(flattened);

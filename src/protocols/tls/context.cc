@@ -17,10 +17,6 @@ Result<void> checked(long outcome, std::string_view fallback = "OpenSSL operatio
   return {};
 }
 
-auto operation_failed(std::string_view message) {
-  return ossl::instead(Error::plain("ERR_CRYPTO_OPERATION_FAILED", message));
-}
-
 }  // namespace
 
 ossl::Certificate find_issuer(SSL_CTX* context, X509* certificate) {
@@ -83,7 +79,7 @@ Result<void> Context::load_pkcs12(std::string_view der,
     return fail(Error::plain("", message.substr(message.rfind(':') + 1)));
   }
   if (!bundle->key || !bundle->certificate)
-    return operation_failed("Unable to load PFX certificate");
+    return ossl::operation_failed("Unable to load PFX certificate");
   for (const ossl::Certificate& other : bundle->others) add_authority(other.get());
   bundle->others.insert(bundle->others.begin(), std::move(bundle->certificate));
   return use_chain(bundle->others).and_then([&] {
@@ -123,7 +119,7 @@ Result<void> Context::add_revocations(std::string_view pem) {
        ++count) {
     X509_STORE_add_crl(own_store(), list.get());
   }
-  if (count == 0) return operation_failed("Failed to parse CRL");
+  if (count == 0) return ossl::operation_failed("Failed to parse CRL");
   return checked(
       X509_STORE_set_flags(own_store(), X509_V_FLAG_CRL_CHECK | X509_V_FLAG_CRL_CHECK_ALL));
 }
@@ -146,7 +142,7 @@ Result<void> Context::set_signature_algorithms(const std::string& list) {
 
 Result<void> Context::set_groups(const std::string& list) {
   if (SSL_CTX_set1_groups_list(get(), list.c_str()) != 1)
-    return operation_failed("Failed to set ECDH curve");
+    return ossl::operation_failed("Failed to set ECDH curve");
   return {};
 }
 
@@ -159,7 +155,7 @@ Result<int> Context::set_dh_parameters(std::optional<std::string_view> pem) {
   if (bits < 1024)
     return fail(Error::type("ERR_INVALID_ARG_VALUE", "DH parameter is less than 1024 bits"));
   if (SSL_CTX_set0_tmp_dh_pkey(get(), group.get()) != 1)
-    return operation_failed("Error setting temp DH parameter");
+    return ossl::operation_failed("Error setting temp DH parameter");
   std::ignore = group.release();
   return bits;
 }

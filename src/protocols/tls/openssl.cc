@@ -51,10 +51,10 @@ std::string code_for(int library, std::string_view reason) {
   return code;
 }
 
-Error error_for(unsigned long code, std::string_view message) {
+Error error_for(unsigned long code, int named_after, std::string_view message) {
   const char* library = ERR_lib_error_string(code);
   const char* reason = ERR_reason_error_string(code);
-  Error error = Error::plain(reason != nullptr ? code_for(ERR_GET_LIB(code), reason) : "", message);
+  Error error = Error::plain(reason != nullptr ? code_for(named_after, reason) : "", message);
   if (library != nullptr) error = std::move(error).with("library", library);
   return reason != nullptr ? std::move(error).with("reason", reason) : error;
 }
@@ -70,16 +70,16 @@ Error take_error(std::string_view fallback) {
   while (const unsigned long later = ERR_get_error()) {
     stack.insert(0, describe(later) + (stack.empty() ? "" : "\n"));
   }
-  Error error = error_for(first, describe(first));
+  Error error = error_for(first, ERR_GET_LIB(first), describe(first));
   return stack.empty() ? error : std::move(error).with("opensslErrorStack", stack);
 }
 
-Error take_error_in_full() {
+Error take_connection_error() {
   const unsigned long first = ERR_peek_error();
   if (first == 0) return take_error();
   const Bio text = writer();
   ERR_print_errors(text.get());
-  return error_for(first, contents(text));
+  return error_for(first, ERR_LIB_SSL, contents(text));
 }
 
 std::unexpected<Error> instead(Error error) {

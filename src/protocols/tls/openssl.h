@@ -34,8 +34,8 @@ using Certificate = Owned<X509, X509_free>;
 // Empties the error queue into an error with Node's `code`, `library` and `reason`. If the queue
 // is empty the error has only `fallback` for its message.
 Error take_error(std::string_view fallback = "OpenSSL operation failed");
-// The same, but the message has the whole queue, with details such as the number of an alert.
-Error take_error_in_full();
+// The same with an ERR_SSL code, and a message that has details such as the number of an alert.
+Error take_connection_error();
 
 // "error:...", for the oldest entry of the queue, which stays there.
 std::string describe_queued_error();
@@ -46,6 +46,9 @@ inline std::unexpected<Error> failure(std::string_view fallback = "OpenSSL opera
 
 // For a failure that is reported in other words than OpenSSL's.
 std::unexpected<Error> instead(Error error);
+inline std::unexpected<Error> operation_failed(std::string_view message) {
+  return instead(Error::plain("ERR_CRYPTO_OPERATION_FAILED", message));
+}
 
 // Discards, as it ends, the errors of calls whose failure was an answer.
 struct IgnoreErrors {

@@ -112,7 +112,7 @@ bool Stream::read_record() {
     end_ = Result<void>();
     input_ = {};
   } else if (problem == SSL_ERROR_SSL || problem == SSL_ERROR_SYSCALL) {
-    fail_with(ossl::take_error_in_full());
+    fail_with(ossl::take_connection_error());
   }
   give_notices();
   if (size > 0 && *is_open_) deliver(ByteView(plaintext, size));
@@ -179,6 +179,7 @@ Result<void> Stream::write(std::span<const io::Piece> pieces) {
   if (wants_shutdown_) return fail(Error::system(EPIPE, "write"));
   start();
   const bool is_direct = waiting_.empty() && can_encrypt();
+  has_early_write_ = !is_established_;
   for (const io::Piece& piece : pieces) {
     count_written(piece.bytes.size());
     if (!is_direct)
@@ -192,7 +193,8 @@ Result<void> Stream::write(std::span<const io::Piece> pieces) {
 }
 
 size_t Stream::queued() const {
-  return waiting_.size() + (is_established_ && below_ != nullptr ? below_->queued() : 0);
+  if (!is_established_) return std::max(waiting_.size(), size_t{has_early_write_ && !has_failed_});
+  return waiting_.size() + (below_ != nullptr ? below_->queued() : 0);
 }
 
 void Stream::shut_down() {
@@ -229,7 +231,7 @@ void Stream::settle_end() {
   has_delivered_end_ = true;
   is_reading_ = false;
   deliver_end(*end_);
-  if (!*is_open_ || waiting_.empty()) return;
+  if (!*is_open_ || (is_established_ ? waiting_.size() : queued()) == 0) return;
   // The handshake that these bytes wait for can no longer finish.
   waiting_.clear();
   has_failed_ = true;

@@ -136,6 +136,7 @@ class Stream final : public io::Stream, private io::Stream::Reader, private io::
   bool is_reading_ = false;
   bool is_referenced_ = true;
   bool has_delivered_end_ = false;
+  bool has_early_write_ = false;  // Even an empty one is not done until the handshake is.
   bool owes_flushed_ = false;
   bool wants_shutdown_ = false;
   bool is_shutting_down_ = false;

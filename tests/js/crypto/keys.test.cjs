@@ -203,3 +203,10 @@ test('generating a pair refuses retired options and unknown ciphers at once', ()
     code: 'ERR_CRYPTO_UNKNOWN_CIPHER',
   });
 });
+
+test('PKCS #8 is recognised under the name of another structure', () => {
+  const { privateKey } = pairOf('ed25519');
+  const key = privateKey.export({ type: 'pkcs8', format: 'der' });
+  for (const type of ['pkcs1', 'sec1'])
+    assert.ok(crypto.createPrivateKey({ key, type, format: 'der' }).equals(privateKey));
+});

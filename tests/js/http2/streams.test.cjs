@@ -260,3 +260,14 @@ test('a response to a stream that was ended first ends with its headers', async 
   const [, flags] = await once(both.client.request(), 'response');
   assert.equal(flags & http2.constants.NGHTTP2_FLAG_END_STREAM, 1);
 });
+
+test('a write that a failure cuts short is told so', async () => {
+  const { promise, resolve } = Promise.withResolvers();
+  await using both = await pair((stream) =>
+    stream.on('error', () => {}).write(Buffer.alloc(1e6), resolve),
+  );
+  const request = both.client.request().on('error', () => {});
+  await once(request, 'response');
+  request.destroy(new Error('gone'));
+  assert.ok((await promise) instanceof Error);
+});

@@ -321,3 +321,18 @@ test('--trace-tls warns that its log is sensitive', () => {
   const { stderr } = runSelf(['--trace-tls', '-e', 'new tls.TLSSocket()']);
   assert.match(stderr, /--trace-tls can expose sensitive data/);
 });
+
+test('an empty write is done no sooner than the handshake', () =>
+  serving({}, async (connect) => {
+    const socket = connect();
+    await new Promise((resolve) => socket.write('', resolve));
+    assert.equal(socket.authorized, true);
+    await exchange(socket);
+  }));
+
+test('a new secure context keeps the ticket keys that the server was given', () => {
+  const ticketKeys = randomBytes(48);
+  const server = tls.createServer({ ticketKeys });
+  server.setSecureContext(localhost);
+  assert.deepEqual(server.getTicketKeys(), ticketKeys);
+});

@@ -78,3 +78,14 @@ test('open streams count as external memory', () => {
   const streams = Array.from({ length: 5000 }, () => zlib.createGzip());
   assert.ok(process.memoryUsage().external - before > 4096 * streams.length);
 });
+
+test('what comes before a fault in a stream is delivered', async () => {
+  const head = plain.subarray(0, 40_000);
+  const gunzip = zlib.createGunzip().end(Buffer.concat([zlib.gzipSync(head), Buffer.from('junk')]));
+  const chunks = [];
+  const error = await new Promise((resolve) =>
+    gunzip.on('data', (chunk) => chunks.push(chunk)).on('error', resolve),
+  );
+  assert.equal(error.code, 'Z_DATA_ERROR');
+  assert.deepEqual(Buffer.concat(chunks), head.subarray(0, 32_768));
+});
