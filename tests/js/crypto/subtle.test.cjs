@@ -135,3 +135,16 @@ test('a key serves only as it was declared', async () => {
   await assert.rejects(subtle.digest('MD5', data), { name: 'NotSupportedError' });
   await assert.rejects(subtle.importKey('spki', data, 'Ed25519', true, []), { name: 'DataError' });
 });
+
+test('an HMAC key need not be whole bytes', async () => {
+  const algorithm = { name: 'HMAC', hash: 'SHA-256', length: 9 };
+  const key = await subtle.importKey('raw', Uint8Array.of(255, 255), algorithm, true, ['sign']);
+  assert.equal(key.algorithm.length, 9);
+  assert.deepEqual(new Uint8Array(await subtle.exportKey('raw', key)), Uint8Array.of(255, 128));
+  assert.equal((await subtle.generateKey(algorithm, true, ['sign'])).algorithm.length, 9);
+});
+
+test("a key's usages are judged before its data", () =>
+  assert.rejects(subtle.importKey('spki', Uint8Array.of(1), 'Ed25519', true, ['sign']), {
+    name: 'SyntaxError',
+  }));

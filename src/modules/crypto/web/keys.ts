@@ -16,7 +16,7 @@ import {
 import { randomBytes } from '../random';
 import { type Algorithm, familyOf, normalize } from './algorithms';
 import { type CryptoKey, domError, type KeyAlgorithm, makeKey, slotsOf } from './crypto_key';
-import { onPool } from './operations';
+import { leadingBits, onPool } from './operations';
 
 const USAGES =
   'encrypt decrypt sign verify deriveKey deriveBits wrapKey unwrapKey encapsulateKey encapsulateBits decapsulateKey decapsulateBits'.split(
@@ -31,11 +31,14 @@ const AES_SIZES = [128, 192, 256];
 
 const dataError = (message: string, cause?: unknown) => domError('DataError', message, cause);
 
+function textList(value: unknown, name: string): string[] {
+  if (typeof Object(value)[Symbol.iterator] !== 'function' || typeof value === 'string')
+    throw typeError('ERR_INVALID_ARG_TYPE', `The ${name} cannot be converted to sequence.`);
+  return Array.from(value as Iterable<unknown>, (item) => `${item}`);
+}
+
 export function usageList(value: unknown): string[] {
-  if (typeof Object(value)[Symbol.iterator] !== 'function' || typeof value === 'string') {
-    throw typeError('ERR_INVALID_ARG_TYPE', 'The key usages cannot be converted to sequence.');
-  }
-  const given = Array.from(value as Iterable<unknown>, (usage) => `${usage}`);
+  const given = textList(value, 'key usages');
   const unknown = given.find((usage) => !USAGES.includes(usage));
   if (unknown !== undefined)
     throw typeError(
@@ -45,7 +48,9 @@ export function usageList(value: unknown): string[] {
   return USAGES.filter((usage) => given.includes(usage));
 }
 
-function checkUsages(name: string, usages: string[], allowed: string[]): void {
+function checkUsages(name: string, usages: string[], half: 'public' | 'other' | 'both'): void {
+  const { usages: own, publicUsages } = familyOf(name);
+  const allowed = { public: publicUsages, other: own, both: [...own, ...publicUsages] }[half];
   if (!usages.every((usage) => allowed.includes(usage)))
     throw domError('SyntaxError', `Unsupported key usage for ${name} key`);
 }
@@ -61,7 +66,6 @@ export function keyLength({ name, length, hash }: Algorithm): number | null {
   if (name.startsWith('AES') && !AES_SIZES.includes(length))
     throw domError('OperationError', 'AES key length must be 128, 192, or 256 bits');
   if (length === 0) throw domError('OperationError', 'Zero-length key is not supported');
-  if (length % 8 > 0) throw domError('NotSupportedError', 'Unsupported key length');
   if (length !== undefined) return length;
   if (name === 'HMAC')
     return (
@@ -78,8 +82,9 @@ function describeSecret({ name, hash, length: wanted }: Algorithm, length: numbe
     throw dataError('Invalid key length');
   if (!name.includes('MAC')) return isCipher ? { name, length } : { name };
   if (length === 0) throw dataError('Zero-length key is not supported');
-  if (wanted !== undefined && wanted !== length) throw dataError('Invalid key length');
-  return hash ? { name, hash, length } : { name, length };
+  const bits = wanted ?? length;
+  if (bits > length || bits <= length - 8) throw dataError('Invalid key length');
+  return hash ? { name, hash, length: bits } : { name, length: bits };
 }
 
 function describePair(algorithm: Algorithm, handle: Handle): KeyAlgorithm {
@@ -111,7 +116,7 @@ function adopt(
   const family = familyOf(name);
   if ((type === 'secret') !== (family.keyType === undefined))
     throw domError('NotSupportedError', 'Unrecognized algorithm name');
-  checkUsages(name, usages, type === 'public' ? family.publicUsages : family.usages);
+  checkUsages(name, usages, type === 'public' ? type : 'other');
   if (extractable && family.takes.generateKey === undefined)
     throw domError('SyntaxError', `${name} keys are not extractable`);
   const described =
@@ -120,7 +125,10 @@ function adopt(
       : describePair(algorithm, handleOf(keyObject));
   if (type !== 'public' && usages.length === 0)
     throw domError('SyntaxError', `Usages cannot be empty when importing a ${type} key.`);
-  return makeKey({ keyObject, algorithm: described, extractable, usages });
+  const { length = 0 } = described;
+  const whole =
+    length % 8 === 0 ? keyObject : secretKey(leadingBits(secretBytesOf(keyObject), length));
+  return makeKey({ keyObject: whole, algorithm: described, extractable, usages });
 }
 
 export function fromKeyObject(
@@ -145,12 +153,12 @@ export async function generateKey(
   const { name, modulusLength, publicExponent } = algorithm;
   const { keyType: type, usages: own, publicUsages } = familyOf(name);
   const among = (allowed: string[]) => usages.filter((usage) => allowed.includes(usage));
-  checkUsages(name, usages, [...own, ...publicUsages]);
+  checkUsages(name, usages, 'both');
   if (among(own).length === 0)
     throw domError('SyntaxError', 'Usages cannot be empty when creating a key.');
   if (type === undefined)
     return adopt(
-      secretKey(randomBytes((keyLength(algorithm) as number) / 8) as Buffer),
+      secretKey(randomBytes(Math.ceil((keyLength(algorithm) as number) / 8)) as Buffer),
       algorithm,
       extractable,
       usages,
@@ -183,6 +191,8 @@ function jwkAlgorithm({ name, hash, length, namedCurve }: KeyAlgorithm): string 
   return { HMAC: 'HS', 'RSA-PSS': 'PS', 'RSASSA-PKCS1-v1_5': 'RS' }[name] + size;
 }
 
+const isPrivateJwk = (jwk: Options): boolean => (jwk.d ?? jwk.priv) !== undefined;
+
 function importJwk(
   jwk: Options,
   algorithm: Algorithm,
@@ -202,14 +212,15 @@ function importJwk(
   if (usages.length > 0 && use !== undefined && use !== (takes.sign === undefined ? 'enc' : 'sig'))
     throw dataError('Invalid JWK "use" Parameter');
   if (operations !== undefined) {
-    const listed = Array.from(operations as Iterable<unknown>);
+    const listed = textList(operations, 'key_ops');
     if (new Set(listed).size < listed.length) throw dataError('Duplicate key operation');
     if (!usages.every((usage) => listed.includes(usage)))
       throw dataError('Key operations and usage mismatch');
   }
-  if (extractable && ext === false) throw dataError('JWK "ext" Parameter and extractable mismatch');
+  if (extractable && ext !== undefined && !ext)
+    throw dataError('JWK "ext" Parameter and extractable mismatch');
   if (keyType === undefined && typeof jwk.k !== 'string') throw dataError('Invalid keyData');
-  const isPrivate = (jwk.d ?? jwk.priv) !== undefined;
+  const isPrivate = isPrivateJwk(jwk);
   const keyObject =
     keyType === undefined
       ? secretKey(Buffer.from(jwk.k, 'base64url'))
@@ -264,6 +275,8 @@ export function importKey(
     throw domError('NotSupportedError', `Unable to import ${name} using ${given} format`);
   const { keyType } = familyOf(name);
   const curve = keyType === 'ec' ? curveOf(algorithm) : undefined;
+  const isPublic = format === 'jwk' ? !isPrivateJwk(data as Options) : !isPrivate;
+  checkUsages(name, usages, keyType !== undefined && isPublic ? 'public' : 'other');
   if (!ArrayBuffer.isView(data)) return importJwk(data, algorithm, extractable, usages);
   const read = (type: string) =>
     format.startsWith('raw')
@@ -288,6 +301,7 @@ export function exportKey(given: string, key: CryptoKey): ArrayBuffer | object {
   if (!formatsOf(name, type).includes(format)) {
     const suitsOtherHalf =
       type !== 'secret' &&
+      !format.startsWith('raw') &&
       formatsOf(name, type === 'public' ? 'private' : 'public').includes(format);
     throw domError(
       suitsOtherHalf ? 'InvalidAccessError' : 'NotSupportedError',

@@ -32,6 +32,13 @@ function wholeBytes(bits: number | null, name: string): number {
   return bits / 8;
 }
 
+/** A copy of as many bytes as hold that many bits, with the rest of the last one cleared. */
+export function leadingBits(bytes: Uint8Array, bits: number): Uint8Array {
+  const kept = new Uint8Array(bytes.subarray(0, Math.ceil(bits / 8)));
+  if (bits % 8 > 0) kept[kept.length - 1] &= 0xff00 >> (bits % 8);
+  return kept;
+}
+
 export function digest(algorithm: Algorithm, data: Uint8Array): Promise<Uint8Array> {
   const { outputLength, functionName, customization } = algorithm;
   if (functionName?.length || customization?.length)
@@ -180,9 +187,7 @@ async function agree(
   );
   if (bits === null) return secret;
   if (bits > secret.length * 8) throw operationError('derived bit length is too small');
-  const kept = secret.subarray(0, Math.ceil(bits / 8));
-  if (bits % 8 > 0) kept[kept.length - 1] &= 0xff00 >> (bits % 8);
-  return kept;
+  return leadingBits(secret, bits);
 }
 
 export function deriveBits(
