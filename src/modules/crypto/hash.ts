@@ -58,6 +58,10 @@ const shared = {
     self[kFlushed] = self[kHash].finish() as Buffer | undefined;
     return self[kFlushed] ?? Buffer.alloc(0);
   }),
+  _transform(this: Hash, chunk: unknown, encoding: string, done: AnyFunction) {
+    const isTaken = this[kHash].update(chunk, encoding);
+    done(isTaken ? null : plainError('ERR_CRYPTO_HASH_UPDATE_FAILED', 'Hash update failed'));
+  },
   update(this: Hash, data: unknown, encoding?: unknown) {
     if (!this[kHash].update(data, encoding)) throw finalized();
     return this;

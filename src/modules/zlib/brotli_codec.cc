@@ -45,7 +45,7 @@ class BrotliEncoder final : public Codec {
   }
 
   Result<void> step(ByteView& input, ByteSpan& output, int flush) override {
-    if (BrotliEncoderIsFinished(state_.get()) != 0) return {};
+    if (input.empty() && BrotliEncoderIsFinished(state_.get()) != 0) return {};
     const auto operation = static_cast<BrotliEncoderOperation>(flush & 3);
     const auto compress = [&](auto... cursors) {
       return BrotliEncoderCompressStream(state_.get(), operation, cursors...);

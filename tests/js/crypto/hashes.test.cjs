@@ -101,3 +101,10 @@ test('random values stay in their range and never repeat', async () => {
     [11n, true, false],
   );
 });
+
+test('a write after the digest is an error of the stream', async () => {
+  const hash = crypto.createHash('md5');
+  hash.digest();
+  const error = await new Promise((resolve) => hash.on('error', resolve).write('late'));
+  assert.equal(error.code, 'ERR_CRYPTO_HASH_UPDATE_FAILED');
+});

@@ -89,3 +89,10 @@ test('what comes before a fault in a stream is delivered', async () => {
   assert.equal(error.code, 'Z_DATA_ERROR');
   assert.deepEqual(Buffer.concat(chunks), head.subarray(0, 32_768));
 });
+
+test('a write to a Brotli stream that has been finished fails', async () => {
+  const stream = zlib.createBrotliCompress().resume();
+  await new Promise((resolve) => stream.flush(zlib.constants.BROTLI_OPERATION_FINISH, resolve));
+  const error = await new Promise((resolve) => stream.on('error', resolve).write('late'));
+  assert.equal(error.code, 'ERR_BROTLI_COMPRESSION_FAILED');
+});
