@@ -12,7 +12,9 @@ import {
   type Hook,
   type Identity,
   identify,
-  runAs,
+  enter,
+  leave,
+  ROOT,
   scope,
 } from './scope';
 
@@ -20,6 +22,26 @@ const promises = new WeakMap<object, Identity>();
 const undestroyed = new WeakMap<AnyFunction, Identity>();
 const outerScopes: Identity[] = [];
 let stopPromiseHooks: (() => void) | undefined;
+
+let finishFailed: (() => void) | undefined;
+
+function leaveFailed(): void {
+  const finish = finishFailed;
+  finishFailed = undefined;
+  finish?.();
+}
+
+function runAsPromise(promise: object, action: () => void): void {
+  const outer = scope.current;
+  scope.current = promises.get(promise) ?? outer;
+  try {
+    action();
+  } finally {
+    scope.current = outer;
+  }
+}
+
+Object.assign(tracking, { leaveFailed, runAsPromise });
 
 function wrap(
   type: string,
@@ -30,10 +52,22 @@ function wrap(
   const identity = identify(type, resource);
   if (!runsOnce) destroyWhenCollected(identity);
   function tracked(this: unknown, ...args: unknown[]): unknown {
-    try {
-      return runAs(identity, callback, this, args);
-    } finally {
+    leaveFailed();
+    const isOutermost = scope.current === ROOT;
+    const outer = enter(identity);
+    const finish = () => {
+      leave(identity, outer);
       if (runsOnce) cancel(tracked);
+    };
+    let hasReturned = false;
+    try {
+      const result = Reflect.apply(callback, this, args);
+      hasReturned = true;
+      return result;
+    } finally {
+      // No `catch`: throwing again would move the place that an uncaught error reports.
+      if (hasReturned || !isOutermost) finish();
+      else finishFailed = finish;
     }
   }
   if (scope.hooks.length > 0) undestroyed.set(tracked, identity);

@@ -1,7 +1,15 @@
 import { checkFunction, checkString } from '#internal/arguments';
 import { type AsyncFrame, currentFrame, setFrame } from '#internal/async_frame';
 import { rangeError, typeError } from '#internal/errors';
-import { destroy, destroyWhenCollected, type Identity, identify, runAs, scope } from './scope';
+import {
+  destroy,
+  destroyWhenCollected,
+  type Identity,
+  enter,
+  identify,
+  leave,
+  scope,
+} from './scope';
 
 const kFrame = Symbol('frame');
 const kIdentity = Symbol('identity');
@@ -48,9 +56,11 @@ export class AsyncResource {
   ): Result {
     const outer = currentFrame();
     setFrame(this[kFrame]);
+    const outerIdentity = enter(this[kIdentity]);
     try {
-      return runAs(this[kIdentity], callback, receiver, args);
+      return Reflect.apply(callback, receiver, args);
     } finally {
+      leave(this[kIdentity], outerIdentity);
       setFrame(outer);
     }
   }

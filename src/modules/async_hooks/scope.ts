@@ -9,8 +9,11 @@ export interface Identity {
 export type HookName = 'init' | 'before' | 'after' | 'destroy' | 'promiseResolve';
 export type Hook = Partial<Record<HookName, AnyFunction>> & { trackPromises?: boolean };
 
+/** The program's own, outside every callback. */
+export const ROOT: Identity = { id: 1, trigger: 0, resource: {} };
+
 export const scope = {
-  current: { id: 1, trigger: 0, resource: {} } as Identity,
+  current: ROOT,
   lastId: 1,
   isAskedFor: false,
   /** Replaced, never changed. */
@@ -38,21 +41,17 @@ export function identify(type: string, resource: object, trigger = scope.current
   return identity;
 }
 
-export function runAs<Result>(
-  identity: Identity,
-  callback: (...args: never[]) => Result,
-  receiver: unknown,
-  args: unknown[],
-): Result {
+/** Returns what was current, for `leave`. */
+export function enter(identity: Identity): Identity {
   const outer = scope.current;
   scope.current = identity;
   if (scope.hooks.length > 0) emit('before', identity.id);
-  try {
-    return Reflect.apply(callback, receiver, args);
-  } finally {
-    if (scope.hooks.length > 0) emit('after', identity.id);
-    scope.current = outer;
-  }
+  return outer;
+}
+
+export function leave(identity: Identity, outer: Identity): void {
+  if (scope.hooks.length > 0) emit('after', identity.id);
+  scope.current = outer;
 }
 
 const collected = new FinalizationRegistry<number>((id) => emit('destroy', id));

@@ -1,4 +1,5 @@
 // One client of a server: its requests come up, and their responses take turns going down.
+import { tracking } from '#internal/async_frame';
 import { Buffer } from '#buffer/index';
 import { channel } from '#diagnostics_channel/index';
 import { plainError } from '#internal/errors';
@@ -132,7 +133,9 @@ export class ServerConnection extends ServerLink {
       request._dumpAndCloseReadable();
     this.isDispatching = true;
     try {
-      this.dispatch(request, response, summary);
+      const dispatch = tracking.wrap?.('HTTPINCOMINGMESSAGE', this.dispatch, {}, true);
+      if (dispatch) dispatch.call(this, request, response, summary);
+      else this.dispatch(request, response, summary);
     } finally {
       this.isDispatching = false;
       if ((summary & IS_WHOLE) !== 0) this.onComplete('');

@@ -32,9 +32,13 @@ export const tracking: {
     | undefined;
   /** Is told of a wrapped callback that will now never run. */
   cancel?: (callback: AnyFunction | null) => void;
+  /** Leaves the scope of a callback that threw. That stays entered while its error is handled. */
+  leaveFailed?: () => void;
+  /** Runs `action` with the ids that a promise was given. */
+  runAsPromise?: (promise: object, action: () => void) => void;
 } = { wrap: undefined, cancel: undefined };
 
-/** Tells enabled hooks of a resource that has no callback of its own. */
-export function announce(type: string, resource: object): void {
-  tracking.wrap?.(type, () => {}, resource);
+/** Tells enabled hooks of a resource, and then returns what runs an action as that resource. */
+export function announce(type: string, resource: object): AnyFunction | undefined {
+  return tracking.wrap?.(type, (action: () => void) => action(), resource);
 }

@@ -1,5 +1,6 @@
 // What `--unhandled-rejections` does with a rejection that has no handler.
 import { describe, reportUncaught } from '#binding/realm';
+import { tracking } from '#internal/async_frame';
 import { option } from '#internal/options';
 import type { Rejection } from '#internal/rejections';
 
@@ -41,7 +42,13 @@ function warn(reason: unknown, id: number): void {
   process.emitWarning(Object.assign(warning, { name }, stack === undefined ? {} : { stack }));
 }
 
-export function onUnhandled({ promise, reason }: Rejection, id: number): void {
+export function onUnhandled(rejection: Rejection, id: number): void {
+  if (tracking.runAsPromise)
+    tracking.runAsPromise(rejection.promise, () => applyMode(rejection, id));
+  else applyMode(rejection, id);
+}
+
+function applyMode({ promise, reason }: Rejection, id: number): void {
   const mode = option('--unhandled-rejections') ?? 'throw';
   if (mode === 'strict') raise(reason);
   const isHandled = process.emit('unhandledRejection', reason, promise);

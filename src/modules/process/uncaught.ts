@@ -2,6 +2,7 @@
 import { isMain } from '#binding/realm';
 import { emittedErrors } from '#events/emitter';
 import { checkFunction } from '#internal/arguments';
+import { tracking } from '#internal/async_frame';
 import { inspectValue, invalidArgType, plainError } from '#internal/errors';
 import { flag } from '#internal/options';
 import { setImmediate } from '#timers/index';
@@ -109,6 +110,7 @@ function handle(error: unknown, fromPromise: boolean, excerpt: string): void {
     reallyExit(NOT_A_FUNCTION_EXIT_CODE);
   } else if (offer.call(process, error, fromPromise)) {
     setImmediate(() => {}); // So that what the failed callback queued is drained.
+    tracking.leaveFailed?.();
   } else {
     hooks.observe?.(error);
     try {

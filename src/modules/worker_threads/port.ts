@@ -6,7 +6,7 @@ import {
   kListenerRemoved,
   NodeEventTarget,
 } from '#event_target/node_event_target';
-import { announce } from '#internal/async_frame';
+import { announce, tracking } from '#internal/async_frame';
 import { callableClass } from '#internal/callable_class';
 import { kClone, kTransfer } from '#internal/cloning';
 import { typeError } from '#internal/errors';
@@ -20,6 +20,9 @@ export interface Receiver {
 
 // The ports that came with the message being dispatched, for a listener that wants an event.
 let arrivedPorts: MessagePort[] | undefined;
+
+// Those that were made while an async hook was enabled.
+const trackedPorts = new WeakMap<object, AnyFunction>();
 
 export function handleOf(port: Receiver): binding.PortHandle {
   const handle = port?.[kHandle];
@@ -68,7 +71,8 @@ class Port extends NodeEventTarget {
     super();
     this[kHandle] = handle;
     binding.attach(handle, this);
-    announce('MESSAGEPORT', this);
+    const runAsPort = announce('MESSAGEPORT', this);
+    if (runAsPort) trackedPorts.set(this, runAsPort);
   }
 
   postMessage(value: unknown, transfer?: unknown): boolean {
@@ -138,6 +142,10 @@ export function wrapPorts(handles: binding.PortHandle[]): MessagePort[] {
   return handles.map((handle) => new Port(handle));
 }
 
+function dispatchTracked(receiver: Receiver, type: string, data: unknown): void {
+  trackedPorts.get(receiver)?.(() => ownRegistry(receiver).dispatch(type, data));
+}
+
 export function onMessage(
   receiver: Receiver,
   data: unknown,
@@ -145,7 +153,9 @@ export function onMessage(
   failed: boolean,
 ): void {
   arrivedPorts = ports;
-  ownRegistry(receiver).dispatch(failed ? 'messageerror' : 'message', data);
+  const type = failed ? 'messageerror' : 'message';
+  if (tracking.wrap && trackedPorts.has(receiver)) dispatchTracked(receiver, type, data);
+  else ownRegistry(receiver).dispatch(type, data);
   arrivedPorts = undefined;
 }
 
