@@ -29,11 +29,12 @@ class Walk {
   readonly #found = new Set<string>();
   readonly #visited = new Set<string>();
 
-  constructor(patterns: unknown, options: unknown = {}, usualRoot = '.') {
+  /** An asynchronous walk is given `resolve` as `place`, since the working directory may change. */
+  constructor(patterns: unknown, options: unknown = {}, place = (root: string) => root) {
     checkObject(options, 'options');
     this.#options = options as Options;
     const { cwd, exclude, followSymlinks } = this.#options;
-    this.#root = cwd == null ? usualRoot : pathText(toPath(cwd));
+    this.#root = place(cwd == null ? '.' : pathText(toPath(cwd)));
     if (Array.isArray(exclude)) checkStringArray(exclude, 'options.exclude');
     else if (exclude != null && typeof exclude !== 'function')
       throw invalidArgType('options.exclude', ['string[]', 'function'], exclude);
@@ -158,14 +159,14 @@ async function* matchesOf(walk: Walk): AsyncGenerator<Match> {
 }
 
 export async function* globAsync(patterns: unknown, options: unknown): AsyncGenerator<Match> {
-  yield* matchesOf(new Walk(patterns, options, process.cwd()));
+  yield* matchesOf(new Walk(patterns, options, resolve));
 }
 
 export function glob(patterns: unknown, options: unknown, callback: unknown): void {
   const done = typeof options === 'function' ? options : callback;
   checkFunction(done, 'cb');
   Array.fromAsync(
-    matchesOf(new Walk(patterns, done === options ? undefined : options, process.cwd())),
+    matchesOf(new Walk(patterns, done === options ? undefined : options, resolve)),
   ).then(
     (matches) => nextTick(done, null, matches),
     (error) => nextTick(done, error),

@@ -211,7 +211,7 @@ export function writeWhole(
   const bytes = toData(data, encoding, 'data');
   return call(
     'writeAll',
-    [toPathOrFd(file), bytes, toFlags(flag), toMode(mode, 0o666), flush],
+    [toPathOrFd(file), bytes, toFlags(flag, 'options.flag'), toMode(mode, 0o666), flush],
     undefined,
     signal,
   );

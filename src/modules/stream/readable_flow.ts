@@ -73,7 +73,8 @@ function endInput(stream: Readable, state: ReadableState): false {
   if (rest) enqueue(state, rest, false);
   state.flags |= ENDED;
   if (state.flags & SYNC) {
-    if (state.flags & (READABLE_LISTENING | FLOWING)) announceReadable(stream, state);
+    if (state.flags & (NEED_READABLE | READABLE_LISTENING | FLOWING))
+      announceReadable(stream, state);
     else state.flags |= END_UNANNOUNCED;
   } else {
     state.flags = (state.flags & ~NEED_READABLE) | EMITTED_READABLE;

@@ -319,11 +319,11 @@ function callFinal(stream: Writable, state: WritableState): void {
 
 function finishIfDone(stream: Writable, state: WritableState, onNextTick: boolean): void {
   if (!isDrainedAndEnding(state)) return;
-  if ((state.flags & (PREFINISHED | FINAL_CALLED)) === 0) {
+  if ((state.flags & FINAL_CALLED) === 0) {
     if (typeof stream._final === 'function') {
       callFinal(stream, state);
     } else {
-      state.flags |= PREFINISHED;
+      state.flags |= FINAL_CALLED | PREFINISHED;
       stream.emit('prefinish');
     }
   }

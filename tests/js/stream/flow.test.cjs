@@ -126,3 +126,21 @@ test('what one side of a pair writes, the other reads', async () => {
   left.end('ping');
   assert.deepEqual(await buffer(right), Buffer.from('ping'));
 });
+
+test('an end that arrives during a read is announced before it is emitted', async () => {
+  const stream = new Readable({ read: () => stream.push(null) });
+  const events = [];
+  stream.read();
+  for (const name of ['readable', 'end']) stream.once(name, () => events.push(name));
+  await new Promise(setImmediate);
+  assert.deepEqual(events, ['readable', 'end']);
+});
+
+test('in object mode the last chunk has no encoding, like the others', () => {
+  const encodings = [];
+  const write = (_chunk, encoding, done) => done(void encodings.push(encoding));
+  const stream = new Writable({ objectMode: true, write });
+  stream.write('a');
+  stream.end('b');
+  assert.deepEqual(encodings, [undefined, undefined]);
+});
