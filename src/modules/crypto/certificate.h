@@ -26,7 +26,10 @@ struct js::Convert<ossl::Certificate> {
   }
 };
 
-// certificate_names.cc. Whoever made a certificate chose these names, so any that could be read as
+// certificate_names.cc. Unless `is_numeric`, OpenSSL's name for it is used where there is one.
+std::string describe_identifier(const ASN1_OBJECT* identifier, bool is_numeric = true);
+
+// Whoever made a certificate chose these names, so any that could be read as
 // more than one entry of its list is written as a JSON string.
 std::optional<std::string> alternative_names(const ossl::Certificate& certificate);
 std::optional<std::string> access_descriptions(const ossl::Certificate& certificate);

@@ -51,12 +51,6 @@ std::string name_text(const Certificate& certificate, bool of_issuer) {
       [&](BIO* out) { X509_NAME_print_ex(out, name_in(certificate, of_issuer), 0, kOnePerLine); });
 }
 
-std::string numeric(const ASN1_OBJECT* identifier) {
-  std::array<char, 256> text{};
-  OBJ_obj2txt(text.data(), text.size(), identifier, 1);
-  return text.data();
-}
-
 std::vector<std::pair<std::string, std::string>> name_entries(const Certificate& certificate,
                                                               bool of_issuer) {
   const X509_NAME* name = name_in(certificate, of_issuer);
@@ -66,7 +60,7 @@ std::vector<std::pair<std::string, std::string>> name_entries(const Certificate&
     const ASN1_OBJECT* type = X509_NAME_ENTRY_get_object(entry);
     const int known = OBJ_obj2nid(type);
     entries.emplace_back(
-        known != NID_undef ? OBJ_nid2sn(known) : numeric(type), printed([&](BIO* out) {
+        known != NID_undef ? OBJ_nid2sn(known) : describe_identifier(type), printed([&](BIO* out) {
           uint8_t* text = nullptr;
           const int size = ASN1_STRING_to_UTF8(&text, X509_NAME_ENTRY_get_data(entry));
           BIO_write(out, text, size);
@@ -112,7 +106,7 @@ std::optional<std::vector<std::string>> extended_usages(const Certificate& certi
   if (!usages) return {};
   std::vector<std::string> names(sk_ASN1_OBJECT_num(usages.get()));
   for (int index = 0; std::string& name : names)
-    name = numeric(sk_ASN1_OBJECT_value(usages.get(), index++));
+    name = describe_identifier(sk_ASN1_OBJECT_value(usages.get(), index++));
   return names;
 }
 
@@ -123,7 +117,7 @@ std::pair<std::optional<const char*>, std::string> signature_algorithm(
   X509_get0_signature(nullptr, &algorithm, certificate.get());
   const int known = OBJ_obj2nid(algorithm->algorithm);
   return {known != NID_undef ? std::optional(OBJ_nid2ln(known)) : std::nullopt,
-          numeric(algorithm->algorithm)};
+          describe_identifier(algorithm->algorithm)};
 }
 
 Result<Key> public_key(const Certificate& certificate) {

@@ -66,12 +66,6 @@ std::string describe_other(const OTHERNAME& other) {
   return "<unsupported>";
 }
 
-std::string describe_identifier(const ASN1_OBJECT* identifier, bool is_numeric) {
-  std::array<char, 256> text{};
-  OBJ_obj2txt(text.data(), text.size(), identifier, int{is_numeric});
-  return text.data();
-}
-
 std::string describe(const GENERAL_NAME& name) {
   switch (name.type) {
     case GEN_DNS:
@@ -83,7 +77,7 @@ std::string describe(const GENERAL_NAME& name) {
     case GEN_IPADD:
       return "IP Address:" + describe_address(as_bytes(text_of(name.d.iPAddress)));
     case GEN_RID:
-      return "Registered ID:" + describe_identifier(name.d.registeredID, true);
+      return "Registered ID:" + describe_identifier(name.d.registeredID);
     case GEN_OTHERNAME:
       return "othername:" + describe_other(*name.d.otherName);
     case GEN_DIRNAME: {
@@ -100,6 +94,12 @@ std::string describe(const GENERAL_NAME& name) {
 }
 
 }  // namespace
+
+std::string describe_identifier(const ASN1_OBJECT* identifier, bool is_numeric) {
+  std::array<char, 256> text{};
+  OBJ_obj2txt(text.data(), text.size(), identifier, int{is_numeric});
+  return text.data();
+}
 
 std::optional<std::string> alternative_names(const ossl::Certificate& certificate) {
   const ossl::IgnoreErrors ignored;

@@ -47,7 +47,7 @@ class CodecHandle final : public js::Wrapped {
     shared_->codec = std::move(codec);
     isolate_->AdjustAmountOfExternalAllocatedMemory(kUsualSize);
   }
-  ~CodecHandle() { close(); }
+  ~CodecHandle() override { close(); }
 
   static Result<CodecHandle*> create(Realm& realm, const CodecSettings& settings) {
     return Codec::create(settings).transform([&](std::unique_ptr<Codec> codec) {
