@@ -103,6 +103,11 @@ void Instance::on_link_message(Verb verb, const std::string& text, Fd attached) 
 }
 
 void Instance::on_message(ByteView message) {
+  // A handle is of no use here, but the sender's later messages wait until it is confirmed.
+  if (ipc_ && as_text(message).starts_with(R"({"cmd":"NODE_HANDLE",)")) {
+    ipc_->stream().take_received();
+    std::ignore = ipc_->send(as_bytes(R"({"cmd":"NODE_HANDLE_ACK"})"), Fd());
+  }
   if (!as_text(message).starts_with("\"ready\"")) return;
   has_said_ready_ = true;
   consider_readiness();

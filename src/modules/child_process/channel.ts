@@ -176,7 +176,13 @@ class Channel {
     checkMessage(message);
     if (sent) require('#child_process/handles').checkHandle(sent);
     if (this.#unconfirmed === undefined) return this.#transmit(message, sent, callback, options);
-    this.#wait(() => this.#transmit(message, sent, callback, options));
+    this.#wait(() => {
+      try {
+        this.#transmit(message, sent, callback, options);
+      } catch (error) {
+        this.#fail(error as Error, callback, options); // It could not be serialised.
+      }
+    });
     return this.#behind.length === 1;
   }
 

@@ -6,7 +6,7 @@ export class Control extends EventEmitter {
   readonly #handle: IpcHandle;
   readonly #fd: number;
   #isExplicit = false;
-  #users = 0;
+  #users = 1; // Whoever opened it.
 
   constructor(handle: IpcHandle, fd: number) {
     super();

@@ -7,7 +7,6 @@ export function connectToParent(fd: number): void {
   const control = openChannel(process as Endpoint, fd, serialization);
   // It keeps the process alive only while somebody listens to it.
   const isChannelEvent = (name: unknown) => name === 'message' || name === 'disconnect';
-  control.refCounted();
   control.unrefCounted();
   process.on('newListener', (name) => isChannelEvent(name) && control.refCounted());
   process.on('removeListener', (name) => isChannelEvent(name) && control.unrefCounted());

@@ -46,7 +46,7 @@ export function onEvent(owner: StreamOwner, event: number, value: unknown): void
 /** From now on `owner` gets the handle's events, in the current async context. */
 export function claimEvents(handle: StreamHandle, owner: StreamOwner): void {
   const tracked = tracking.wrap?.('TCPWRAP', owner[kOnEvent].bind(owner), handle);
-  handle.setOwner(tracked ? { [kOnEvent]: tracked } : owner);
+  handle.setOwner(tracked ? { [kOnEvent]: tracked, trackedOwner: owner } : owner);
 }
 
 /** Through the handle's own method, which a mocking library may have replaced. */

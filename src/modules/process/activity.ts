@@ -38,7 +38,8 @@ export function _getActiveHandles(): object[] {
   const held = [...openHandles].filter((owner) =>
     owner instanceof Server ? !owner._unref : Object(owner)._handle?.hasRef(),
   );
-  const real = [...held, ...activeOwners().filter((owner) => owner instanceof Socket)];
+  const owners = activeOwners().map((owner) => Object(owner).trackedOwner ?? owner);
+  const real = [...held, ...owners.filter((owner) => owner instanceof Socket)];
   // The server of a Unix socket has the same name as a connection.
   const byType = Object.groupBy(real, (owner) => {
     if (owner instanceof Socket) return 'Socket';

@@ -129,6 +129,16 @@ test('output passes through in whole lines', async () => {
   );
 });
 
+test('a handle that is sent to the supervisor holds up no later message', async () => {
+  const app = `${APP}
+    const udp = require('node:dgram').createSocket('udp4').bind(0, '127.0.0.1', () => {
+      process.send('a socket', udp);
+      process.send('ready', () => console.log('sent'));
+    });`;
+  await using service = await serve({ script: 'app.cjs', files: { 'app.cjs': app } });
+  await eventually(() => service.output.includes('sent'));
+});
+
 test('an ecosystem file gives several apps their settings, and its ignored keys are named', async () => {
   const [name, other, otherPort] = [newName(), newName(), await freePort()];
   const config = `\uFEFFconsole.log('noise');\r\nmodule.exports = { deploy: {}, apps: [
