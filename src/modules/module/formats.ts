@@ -78,6 +78,7 @@ export const extensionPoints: {
   onSource?: (source: string, name: string) => void;
   /** `fs.readFileSync`, if a script has replaced it. */
   patchedRead?: () => AnyFunction | undefined;
+  mapExcerpt?: (excerpt: string) => string;
   hooks?: Units['#module/hooks'];
   tracing?: Units['#module/tracing'];
 } = {};

@@ -5,6 +5,7 @@ export interface Payload {
   mappings?: string;
   sourceRoot?: string;
   sources?: string[];
+  sourcesContent?: Array<string | null>;
   names?: string[];
   sections?: Array<{ offset: { line: number; column: number }; map: Payload }>;
 }

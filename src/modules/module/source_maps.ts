@@ -82,6 +82,27 @@ function describeMapped(site: CallSite): string {
     : String(site);
 }
 
+/** The place, line and caret that stand above an uncaught error, as in the original source. */
+function mapExcerpt(excerpt: string): string {
+  const [, name, line, indent = ''] = /^(.*):(\d+)\n.*\n([\t ]*)\^/.exec(excerpt) ?? [];
+  const map = findSourceMap(name);
+  const {
+    originalSource,
+    originalLine = 0,
+    originalColumn = 0,
+  } = map?.findEntry(Number(line) - 1, indent.length) ?? {};
+  if (map === undefined || originalSource === undefined) return excerpt;
+  const { sources = [], sourcesContent } = map.payload;
+  try {
+    const path = pathOf(originalSource) ?? originalSource;
+    const source = sourcesContent?.[sources.indexOf(originalSource)] ?? readSource(path);
+    const text = source.split(/\r?\n/)[originalLine];
+    return `${path}:${originalLine + 1}\n${text}\n${text.slice(0, originalColumn).replace(/[^\t]/g, ' ')}^\n`;
+  } catch {
+    return excerpt; // The original is gone, or has changed.
+  }
+}
+
 export function setSourceMapsSupport(enabled: unknown, options: unknown = {}): void {
   checkBoolean(enabled, 'enabled');
   checkObject(options, 'options');
@@ -90,6 +111,7 @@ export function setSourceMapsSupport(enabled: unknown, options: unknown = {}): v
   checkBoolean(generatedCode, 'options.generatedCode');
   support = { enabled, nodeModules, generatedCode };
   extensionPoints.onSource = enabled ? noteSource : undefined;
+  extensionPoints.mapExcerpt = enabled ? mapExcerpt : undefined;
   setSiteDescriber(enabled ? describeMapped : undefined);
 }
 

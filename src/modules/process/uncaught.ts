@@ -32,7 +32,8 @@ function describe(error: unknown): string {
   }
 }
 
-function print(error: unknown, excerpt: string): void {
+function print(error: unknown, generated: string): void {
+  const excerpt = require('#module/formats').extensionPoints.mapExcerpt?.(generated) ?? generated;
   const text = describe(error);
   // A syntax error's stack begins with its own excerpt.
   const place = excerpt === '' || /^.*:\d+\n.*\n[\t ]*\^*\n/.test(text) ? '' : `${excerpt}\n`;

@@ -1,7 +1,7 @@
 'use strict';
 
 const assert = require('node:assert');
-const { scratch, test } = require('../../support/harness.cjs');
+const { runSelf, scratch, test } = require('../../support/harness.cjs');
 
 test('a WebAssembly module is imported, with its own imports', async () => {
   // It imports the function "f" from "./a.mjs", and exports it as "g", with the global "n" = 7.
@@ -31,6 +31,16 @@ test('an importer goes on for a few microtasks before the import runs', async ()
   await undefined;
   globalThis.isReady = true;
   assert.strictEqual((await imported).default, true);
+});
+
+test('an uncaught error is shown under its original line', () => {
+  const map = { version: 3, sources: ['a.ts'], sourcesContent: ['1\n  first'], mappings: 'AACE' };
+  const folder = scratch({
+    'a.js': 'throw new Error()\n//# sourceMappingURL=a.map',
+    'a.map': JSON.stringify(map),
+  });
+  const { stderr } = runSelf(['--enable-source-maps', `${folder}/a.js`]);
+  assert(stderr.startsWith(`${folder}/a.ts:2\n  first\n  ^\n`), stderr);
 });
 
 test('a key of exports that ends in a slash matches nothing', () => {
