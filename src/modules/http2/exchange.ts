@@ -178,9 +178,16 @@ export class Exchange extends Idler {
     return (this.flags & WAS_READ) === 0 && this.stream.readableFlowing === null;
   }
 
-  /** All that is left is for a reader to take the rest, which needs no connection. */
+  /**
+   * All that is left is for a reader to take the rest, which needs no connection. A response waits
+   * for its reader to come if the server took its leave in good order.
+   */
   get isBeingReadOut(): boolean {
-    return (this.flags & COMPLETE) !== 0 && this.stream.readableFlowing !== null;
+    const { isServer, goawayCode } = this.connection;
+    const mayBeReadLater = !isServer && goawayCode === NO_ERROR;
+    return (
+      (this.flags & COMPLETE) !== 0 && (mayBeReadLater || this.stream.readableFlowing !== null)
+    );
   }
 
   read(): void {

@@ -95,6 +95,8 @@ export function isDestroyed(stream: unknown): boolean | null {
 }
 
 export function isClosed(stream: AnyStream): boolean {
+  // An HTTP/2 stream says that it is closed while its body is still there to be read.
+  if (stream._readableState?.length && !stream.destroyed) return false;
   if (typeof stream.closed === 'boolean') return stream.closed;
   const state = stream._writableState?.closed || stream._readableState?.closed;
   return state ?? (isOutgoingMessage(stream) && stream._closed === true);

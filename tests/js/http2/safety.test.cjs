@@ -50,3 +50,13 @@ test('a server holds little more than its memory limit of what it has not read',
   const bodies = await Promise.all(streams.map(text));
   assert.equal(bodies.join('').length, 60 * 60_000);
 });
+
+test('a response that nobody has begun to read outlasts a server that says goodbye', async () => {
+  await using both = await pair((stream) => {
+    stream.session.close();
+    stream.end('kept');
+  });
+  const request = both.client.request();
+  await once(both.client, 'close');
+  assert.equal(await text(request), 'kept');
+});
