@@ -12,7 +12,12 @@ export interface Bridge {
   settle(error?: unknown): void;
 }
 
-function forwardWrites(duplex: Duplex, input: AnyStream, last: AnyStream | undefined): void {
+function forwardWrites(
+  duplex: Duplex,
+  input: AnyStream,
+  last: AnyStream | undefined,
+  onFailure: Done,
+): void {
   let onProgress: Done | undefined;
   const proceed = () => {
     const callback = onProgress;
@@ -34,13 +39,31 @@ function forwardWrites(duplex: Duplex, input: AnyStream, last: AnyStream | undef
   finished(last ?? input, last ? {} : { readable: false }, (error: unknown) => {
     isFinished = !error;
     if (isFinished) onFinished?.();
+    else onFailure(error as Error);
   });
 }
 
-function forwardReads(duplex: Duplex, output: AnyStream): void {
+/** Passes on each chunk as it is emitted. */
+function forwardFlow(duplex: Duplex, output: AnyStream): void {
   duplex._read = () => output.resume();
   output.on('data', (chunk) => duplex.push(chunk) || output.pause());
-  output.on('end', () => duplex.push(null));
+}
+
+/** Takes nothing from the output until the duplex is read. */
+function forwardReads(duplex: Duplex, output: AnyStream): void {
+  let isWanted = false;
+  const pull = () => {
+    while (isWanted) {
+      const chunk = output.read();
+      if (chunk === null) return;
+      isWanted = duplex.push(chunk);
+    }
+  };
+  duplex._read = () => {
+    isWanted = true;
+    pull();
+  };
+  output.on('readable', pull);
 }
 
 /** With a `last`, the streams are the ends of a pipeline, which finishes and fails with that one. */
@@ -57,9 +80,11 @@ export function bridge(
     readable: output !== undefined,
     ...modes,
   });
-  if (input) forwardWrites(duplex, input, last);
-  if (output) forwardReads(duplex, output);
   let isSettled = false;
+  // Until then the failure is reported through `settle`, with its first cause.
+  if (input) forwardWrites(duplex, input, last, (error) => isSettled && duplex.destroy(error));
+  if (output) (last ? forwardFlow : forwardReads)(duplex, output);
+  output?.on('end', () => duplex.push(null));
   let onSettled: Done | undefined;
   duplex._destroy = (cause, callback) => {
     if (isSettled) {
@@ -67,7 +92,14 @@ export function bridge(
       return callback(cause);
     }
     const isComplete = Boolean(input ?? output) && duplex.writableFinished && duplex.readableEnded;
-    const error = cause ?? (isComplete ? null : new AbortError());
+    const isHalfDone = (output && duplex.readableEnded) || (input && duplex.writableFinished);
+    if (!last && !cause && isHalfDone && !isComplete) {
+      for (const inner of [input, output]) inner?.destroy?.();
+      return callback(null);
+    }
+    // A last stage that has ended its output without taking all its input would never finish.
+    const isStuck = last && (last.writable || last.writableLength > 0);
+    const error = cause ?? (isComplete && !isStuck ? null : new AbortError());
     onSettled = (later) => callback(later ?? error);
     if (error) for (const inner of last ? [last] : [input, output]) destroyStream(inner, error);
   };

@@ -34,7 +34,6 @@ function fromSides(source: unknown, sink: unknown): Duplex {
     readable && typeof readable.read !== 'function' ? Readable.wrap(readable) : readable;
   const output = isReadable(wrapped) ? (wrapped as AnyStream) : undefined;
   const input = isWritable(sink) ? (sink as AnyStream) : undefined;
-  output?.pause(); // Until the duplex is read.
   const { duplex, settle } = bridge(input, output);
   let open = Number(Boolean(input)) + Number(Boolean(output));
   const watch = (side: AnyStream, other: AnyStream | undefined) =>

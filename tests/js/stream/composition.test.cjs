@@ -1,5 +1,6 @@
 'use strict';
 const assert = require('node:assert/strict');
+const { once } = require('node:events');
 const { Duplex, PassThrough, Readable, Writable, addAbortSignal, compose } = require('node:stream');
 const { finished, pipeline } = require('node:stream/promises');
 const { test } = require('../../support/harness.cjs');
@@ -153,4 +154,32 @@ test('a stream that was destroyed stays unfinished, though it is then ended', as
   const outcome = finished(stream);
   stream.end();
   await assert.rejects(outcome, { code: 'ERR_STREAM_PREMATURE_CLOSE' });
+});
+
+test('a duplex fails with the stream that it is made of, though nobody reads it', async () => {
+  const source = new Readable({ read: () => source.destroy(new Error('lost')) });
+  const [error] = await once(Duplex.from({ readable: source }), 'error');
+  assert.equal(error.message, 'lost');
+});
+
+test('a duplex that has been read to its end can be destroyed without an error', async () => {
+  const duplex = Duplex.from({ readable: Readable.from([]), writable: new PassThrough() });
+  await once(duplex.resume(), 'end');
+  await new Promise(setImmediate);
+  await once(duplex.destroy(), 'close');
+});
+
+test('a last stage that stops early releases the source', async () => {
+  const source = new Readable({ read: () => setImmediate(() => source.push('a')) });
+  const composed = compose(source, async function* (chunks) {
+    yield (await chunks.next()).value;
+  });
+  const [error] = await once(composed.resume(), 'error');
+  assert.equal(error.name, 'AbortError');
+  assert.equal(source.destroyed, true);
+});
+
+test('a composed stream that ends in a web transform closes without an error', async () => {
+  const composed = compose(ReadableStream.from(['a']), new TransformStream());
+  await once(composed.resume(), 'close');
 });
