@@ -7,12 +7,12 @@ import {
   ownRegistry,
 } from '#event_target/index';
 import {
-  defineInterface,
+  exposeInterface,
   type InspectOptions,
   isObject,
   inspectAs,
-  kInspect,
-} from '#event_target/interface';
+  INSPECT,
+} from '#internal/web_interface';
 import { checkUint32 } from '#internal/arguments';
 import { illegalConstructor, invalidArgType, invalidThis, typeError } from '#internal/errors';
 import { clearTimeout, setUnrefTimeout } from '#timers/index';
@@ -163,11 +163,11 @@ export class AbortSignal extends EventTarget {
     updateLink(this);
   }
 
-  override [kInspect](depth: number, options: InspectOptions): string {
-    return depth < 0 ? '[AbortSignal]' : inspectAs(this, { aborted: this.aborted }, depth, options);
+  override [INSPECT](depth: number, options: InspectOptions): string {
+    return inspectAs(this.constructor.name, { aborted: this.aborted }, depth, options);
   }
 }
-defineInterface(AbortSignal);
+exposeInterface(AbortSignal);
 defineEventHandler(AbortSignal.prototype, 'abort');
 
 export class AbortController {
@@ -184,13 +184,11 @@ export class AbortController {
     abortSignal(this.#signal, reason === undefined ? defaultReason() : reason);
   }
 
-  [kInspect](depth: number, options: InspectOptions): string {
-    return depth < 0
-      ? '[AbortController]'
-      : inspectAs(this, { signal: this.signal }, depth, options);
+  [INSPECT](depth: number, options: InspectOptions): string {
+    return inspectAs(this.constructor.name, { signal: this.signal }, depth, options);
   }
 }
-defineInterface(AbortController);
+exposeInterface(AbortController);
 
 export function transferableAbortSignal(signal: AbortSignal): AbortSignal {
   if (!readState(signal)) throw invalidArgType('signal', 'AbortSignal', signal);

@@ -71,9 +71,11 @@ export function randomFill(target: unknown, ...args: unknown[]): void {
 
 const WIDEST_RANGE = 2 ** 48 - 1;
 
-export function randomInt(...args: unknown[]): number | undefined {
-  const hasMin = args[1] !== undefined && typeof args[1] !== 'function';
-  const [min, max, callback] = (hasMin ? args : [0, ...args]) as [number, number, unknown];
+export function randomInt(first: unknown, second?: unknown, third?: unknown): number | undefined {
+  const hasMin = second !== undefined && typeof second !== 'function';
+  const min = (hasMin ? first : 0) as number;
+  const max = (hasMin ? second : first) as number;
+  const callback = hasMin ? third : second;
   if (callback !== undefined) checkFunction(callback, 'callback');
   if (!Number.isSafeInteger(min)) throw invalidArgType('min', 'a safe integer', min);
   if (!Number.isSafeInteger(max)) throw invalidArgType('max', 'a safe integer', max);

@@ -1,6 +1,6 @@
 import { type HostDescription, kClone } from '#internal/cloning';
 import { invalidThis } from '#internal/errors';
-import { defineConstants, defineInterface } from './interface';
+import { defineConstants, exposeInterface } from '#internal/web_interface';
 
 // The legacy codes count from 1. A name that the standard has dropped is in brackets.
 const LEGACY = `IndexSize (DOMStringSize) HierarchyRequest WrongDocument InvalidCharacter
@@ -56,7 +56,7 @@ export class DOMException extends Error {
     return LEGACY.findIndex((legacy) => `${legacy}Error` === name) + 1;
   }
 }
-defineInterface(DOMException);
+exposeInterface(DOMException);
 defineConstants(
   DOMException,
   LEGACY.map((name, index) => [constantName(name), index + 1]),
@@ -86,7 +86,7 @@ export class QuotaExceededError extends DOMException {
     return this.#requested;
   }
 }
-defineInterface(QuotaExceededError);
+exposeInterface(QuotaExceededError);
 
 function amountOf(value: unknown, name: string): number | null {
   if (value === undefined) return null;

@@ -4,12 +4,12 @@ import { invalidThis, missingArgs } from '#internal/errors';
 import type { EventTarget } from './index';
 import {
   defineConstants,
-  defineInterface,
+  exposeInterface,
   type InspectOptions,
   isObject,
   inspectAs,
-  kInspect,
-} from './interface';
+  INSPECT,
+} from '#internal/web_interface';
 
 export interface EventInit {
   bubbles?: boolean;
@@ -163,14 +163,16 @@ export class Event {
     return stateOf(this).isTrusted;
   }
 
-  [kInspect](depth: number, options: InspectOptions): string {
+  [INSPECT](depth: number, options: InspectOptions): string {
     const state = stateOf(this);
     const { type, cancelable, timeStamp } = state;
     const defaultPrevented = isPrevented(state);
-    return inspectAs(this, { type, defaultPrevented, cancelable, timeStamp }, depth, options);
+    const { name } = this.constructor;
+    if (depth < 0) return name;
+    return inspectAs(name, { type, defaultPrevented, cancelable, timeStamp }, depth, options);
   }
 }
-defineInterface(Event);
+exposeInterface(Event);
 defineConstants(
   Event,
   PHASES.map((name, value) => [name, value]),
@@ -198,4 +200,4 @@ export class CustomEvent extends Event {
     throw invalidThis('CustomEvent');
   }
 }
-defineInterface(CustomEvent);
+exposeInterface(CustomEvent);

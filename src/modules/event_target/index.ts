@@ -2,7 +2,13 @@ import { addAbortListener, kUnstoppable } from '#events/abort_listener';
 import type { AbortSignalLike } from '#internal/arguments';
 import { invalidArgType, invalidThis, missingArgs, plainError, typeError } from '#internal/errors';
 import { CustomEvent, Event, findEventState, isPrevented } from './event';
-import { defineInterface, type InspectOptions, isObject, inspectAs, kInspect } from './interface';
+import {
+  exposeInterface,
+  type InspectOptions,
+  isObject,
+  inspectAs,
+  INSPECT,
+} from '#internal/web_interface';
 import {
   type Callback,
   type Entry,
@@ -145,11 +151,12 @@ export class EventTarget {
     return !isPrevented(state);
   }
 
-  [kInspect](depth: number, options: InspectOptions): string {
-    return inspectAs(this, {}, depth, options);
+  [INSPECT](depth: number, options: InspectOptions): string {
+    const { name } = this.constructor;
+    return depth < 0 ? name : inspectAs(name, {}, depth, options);
   }
 }
-defineInterface(EventTarget);
+exposeInterface(EventTarget);
 Reflect.set(EventTarget, Symbol.for('nodejs.event_target'), true);
 
 /** Defines `on${name}`, a property that holds one listener for `type`. */

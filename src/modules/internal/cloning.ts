@@ -24,8 +24,10 @@ export function cloneError(message: string): Error {
 }
 
 export function markAsUncloneable(value: unknown): void {
-  if (Object(value) === value)
-    Reflect.defineProperty(value as object, kClone, { value: undefined });
+  if (Object(value) !== value) return;
+  const object = value as { [kClone]?: unknown };
+  const inheritsMark = kClone in object && object[kClone] === undefined;
+  if (!inheritsMark) Reflect.defineProperty(object, kClone, { value: undefined });
 }
 
 export const copyOfEnv = (variables: object): object => variables;

@@ -25,11 +25,13 @@ export function fromNative(
   properties: Array<[string, string | number]>,
 ): NativeError {
   const Base = CODED_CLASSES[kind - FIRST_CODED_KIND] ?? Error;
-  let error: NativeError;
-  if (kind < FIRST_CODED_KIND)
-    error = Object.assign(new Base(message), { errno: -errno, code, syscall });
-  else if (code === '') error = new Base(message);
-  else error = Object.assign(new Base(message), { code });
+  // Taking a stack is most of the cost, so only the one without this frame is taken.
+  const { stackTraceLimit } = Error;
+  Reflect.set(Error, 'stackTraceLimit', 0);
+  const error: NativeError = new Base(message);
+  Reflect.set(Error, 'stackTraceLimit', stackTraceLimit);
+  if (kind < FIRST_CODED_KIND) Object.assign(error, { errno: -errno, code, syscall });
+  else if (code !== '') error.code = code;
   Error.captureStackTrace(error, fromNative);
   const extra: Record<string, unknown> = Object.fromEntries(properties);
   // A property cannot be a list, so this one arrives as lines.

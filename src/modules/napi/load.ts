@@ -2,7 +2,7 @@
 import { endAddons, load } from '#binding/napi';
 import { plainError, typeError } from '#internal/errors';
 import { flag } from '#internal/options';
-import { setLastStep } from '#process/exit';
+import { addLastStep } from '#process/exit';
 
 const RTLD_LAZY = 1;
 
@@ -19,7 +19,7 @@ export function dlopen(module: { exports: unknown }, filename: string, flags?: n
   const path = String(filename);
   const exports = Object(module.exports);
   const url = require('#url/file').pathToFileURL(path).href;
-  setLastStep(endAddons);
+  addLastStep(endAddons);
   const made = load(path, url, flags === undefined ? RTLD_LAZY : flags | 0, exports);
   if (made !== exports) module.exports = made;
 }

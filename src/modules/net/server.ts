@@ -8,6 +8,7 @@ import { type HostDescription, kClone, kTransfer } from '#internal/cloning';
 import { invalidArgType, invalidArgValue, plainError } from '#internal/errors';
 import { openHandles } from '#internal/open_handles';
 import { nextTick } from '#internal/ticks';
+import { addLastStep } from '#process/exit';
 import { getDefaultHighWaterMark } from '#stream/state';
 import { type AddressInfo, checkPort, isIP, isPath, normalizeArgs } from './addresses';
 import type { ListenerHandle, StreamHandle } from './handle';
@@ -105,6 +106,20 @@ function failToListen(server: Server, error: unknown): void {
   nextTick(() => server.emit('error', error));
 }
 
+// Listeners that made a socket's file, which a program that ends by itself must not leave behind.
+const fileOwners = new Set<binding.ListenerHandle>();
+
+function closeFileOwners(): void {
+  for (const handle of fileOwners) handle.close();
+}
+
+function removeWithListener(handle: binding.ListenerHandle, path: string): void {
+  handle.removeOnClose(path);
+  for (const owner of fileOwners) if (owner.descriptor() < 0) fileOwners.delete(owner);
+  fileOwners.add(handle);
+  addLastStep(closeFileOwners);
+}
+
 /** `ownedPath` is the file of a Unix socket, to be removed when the server closes. */
 function listenOn(server: Server, fd: number, request: ListenRequest, ownedPath?: string): void {
   let handle: ListenerHandle;
@@ -116,7 +131,7 @@ function listenOn(server: Server, fd: number, request: ListenRequest, ownedPath?
     failToListen(server, error);
     return;
   }
-  if (ownedPath && ownedPath[0] !== '\0') handle.removeOnClose(ownedPath);
+  if (ownedPath && ownedPath[0] !== '\0') removeWithListener(handle, ownedPath);
   if (server.noDelay) handle.setNoDelay(true);
   if (server._unref) handle.setReferenced(false);
   server._handle = handle;

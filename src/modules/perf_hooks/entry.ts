@@ -1,5 +1,5 @@
 import { illegalConstructor, invalidThis } from '#internal/errors';
-import { defineInterface, type InspectOptions, inspectAs, kInspect } from '#event_target/interface';
+import { exposeInterface, type InspectOptions, inspectAs, INSPECT } from '#internal/web_interface';
 
 /** Lets built-ins make what a script may not. */
 export const MAKING: unique symbol = Symbol('making');
@@ -44,12 +44,12 @@ export class PerformanceEntry {
     };
   }
 
-  [kInspect](depth: number, options: InspectOptions): string {
+  [INSPECT](depth: number, options: InspectOptions): string {
     if (depth < 0) return `[${this.constructor.name}]`;
-    return inspectAs(this, this.toJSON(), depth, options);
+    return inspectAs(this.constructor.name, this.toJSON(), depth, options);
   }
 }
-defineInterface(PerformanceEntry);
+exposeInterface(PerformanceEntry);
 
 export class PerformanceNodeEntry extends PerformanceEntry {
   readonly #detail: unknown;

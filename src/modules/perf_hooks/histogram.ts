@@ -8,7 +8,7 @@ import {
   invalidThis,
   outOfRange,
 } from '#internal/errors';
-import { type InspectOptions, inspectAs, kInspect } from '#event_target/interface';
+import { type InspectOptions, inspectAs, INSPECT } from '#internal/web_interface';
 
 const kNative = Symbol('native');
 const MAKING = Symbol('making');
@@ -95,7 +95,7 @@ export class Histogram {
     };
   }
 
-  [kInspect](depth: number, options: InspectOptions): string {
+  [INSPECT](depth: number, options: InspectOptions): string {
     if (depth < 0) return `[${this.constructor.name}]`;
     const { min, max, mean, exceeds, stddev, count, percentiles } = this;
     return inspectAs(

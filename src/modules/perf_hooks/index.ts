@@ -1,7 +1,7 @@
 import * as binding from '#binding/performance';
 import { defineEventHandler, Event, EventTarget } from '#event_target/index';
 import { illegalConstructor, missingArgs, typeError } from '#internal/errors';
-import { defineInterface, type InspectOptions, inspectAs, kInspect } from '#event_target/interface';
+import { exposeInterface, type InspectOptions, inspectAs, INSPECT } from '#internal/web_interface';
 import { defineLazyExports } from '#internal/lazy';
 import { setImmediate } from '#timers/index';
 import { now } from './entries';
@@ -111,11 +111,11 @@ export class Performance extends EventTarget {
     };
   }
 
-  override [kInspect](depth: number, options: InspectOptions): string {
+  override [INSPECT](depth: number, options: InspectOptions): string {
     return inspectAs('Performance', { nodeTiming, timeOrigin: this.timeOrigin }, depth, options);
   }
 }
-defineInterface(Performance);
+exposeInterface(Performance);
 defineEventHandler(Performance.prototype, 'resourcetimingbufferfull');
 for (const [key, value] of Object.entries({
   eventLoopUtilization,

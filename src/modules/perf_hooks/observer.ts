@@ -1,7 +1,7 @@
 import { observeCollections } from '#binding/performance';
 import { checkFunction, checkObject } from '#internal/arguments';
 import { illegalConstructor, invalidArgType, invalidArgValue, missingArgs } from '#internal/errors';
-import { defineInterface, type InspectOptions, inspectAs, kInspect } from '#event_target/interface';
+import { exposeInterface, type InspectOptions, inspectAs, INSPECT } from '#internal/web_interface';
 import { setImmediate } from '#timers/index';
 import { audience, isObserved } from './entries';
 import { MAKING, type PerformanceEntry, PerformanceNodeEntry, selectEntries } from './entry';
@@ -76,11 +76,11 @@ export class PerformanceObserverEntryList {
     return selectEntries(this.#entries, `${name}`, type);
   }
 
-  [kInspect](depth: number, options: InspectOptions): string {
+  [INSPECT](depth: number, options: InspectOptions): string {
     return inspectAs('PerformanceObserverEntryList', this.#entries, depth, options);
   }
 }
-defineInterface(PerformanceObserverEntryList);
+exposeInterface(PerformanceObserverEntryList);
 
 export class PerformanceObserver {
   readonly #subscription: Subscription;
@@ -149,7 +149,7 @@ export class PerformanceObserver {
     return this.#subscription.entries.splice(0);
   }
 
-  [kInspect](depth: number, options: InspectOptions): string {
+  [INSPECT](depth: number, options: InspectOptions): string {
     const subscription = this.#subscription;
     const fields = {
       connected: subscriptions.has(subscription),
@@ -160,4 +160,4 @@ export class PerformanceObserver {
     return inspectAs('PerformanceObserver', fields, depth, options);
   }
 }
-defineInterface(PerformanceObserver);
+exposeInterface(PerformanceObserver);

@@ -1,5 +1,5 @@
 // The entries that `fetch` makes.
-import { defineInterface } from '#event_target/interface';
+import { exposeInterface } from '#internal/web_interface';
 import { invalidThis } from '#internal/errors';
 import { MAKING, PerformanceEntry } from './entry';
 
@@ -70,7 +70,7 @@ for (const key of Object.keys(fieldsOf({} as TimingInfo, '', '', 0, ''))) {
     },
   });
 }
-defineInterface(PerformanceResourceTiming);
+exposeInterface(PerformanceResourceTiming);
 
 export function resourceEntry(
   info: TimingInfo,

@@ -1,7 +1,7 @@
 // Marks and measures.
 import { checkNumber, checkObject, checkString } from '#internal/arguments';
 import { invalidArgValue, missingArgs, typeError } from '#internal/errors';
-import { defineInterface } from '#event_target/interface';
+import { exposeInterface } from '#internal/web_interface';
 import { now } from './entries';
 import { MAKING, PerformanceEntry, PerformanceNodeEntry } from './entry';
 import { nodeTiming } from './node_timing';
@@ -53,10 +53,10 @@ export class PerformanceMark extends PerformanceEntry {
     return this.#detail;
   }
 }
-defineInterface(PerformanceMark);
+exposeInterface(PerformanceMark);
 
 export class PerformanceMeasure extends PerformanceNodeEntry {}
-defineInterface(PerformanceMeasure);
+exposeInterface(PerformanceMeasure);
 
 export function keep<Entry extends PerformanceEntry>(entry: Entry): Entry {
   publish(entry);

@@ -1,6 +1,6 @@
 // The calls that change the whole process, and which a worker may therefore not make.
 import * as credentials from '#binding/credentials';
-import { cwd } from '#binding/process';
+import { chdir as changeFolder, cwd } from '#binding/process';
 import { isMain } from '#binding/realm';
 import * as binding from '#binding/system';
 import { checkArray, checkObject, checkString, checkUint32 } from '#internal/arguments';
@@ -49,7 +49,7 @@ export const chdir = mainOnly('chdir', (directory: unknown) => {
   } catch {
     // Leaving a folder that has been removed is allowed.
   }
-  binding.chdir(from, directory);
+  changeFolder(from, directory);
 });
 
 export function umask(given?: unknown): number {

@@ -5,7 +5,8 @@ import { flag } from '#internal/options';
 import { reportRejections } from '#internal/rejections';
 
 const UNSETTLED_AWAIT_EXIT_CODE = 13;
-const state: { code?: number; unsettled?: () => string; lastStep?: () => void } = {};
+const state: { code?: number; unsettled?: () => string } = {};
+const lastSteps: Array<() => void> = [];
 
 export const exitCodeProperty: PropertyDescriptor = {
   enumerable: true,
@@ -27,9 +28,9 @@ export function setUnsettledEntry(describe: (() => string) | undefined): void {
   state.unsettled = describe;
 }
 
-/** `step` runs after the `exit` event of a program that ends by itself. */
-export function setLastStep(step: () => void): void {
-  state.lastStep = step;
+/** `step` runs once, after the `exit` event of a program that ends by itself. */
+export function addLastStep(step: () => void): void {
+  if (!lastSteps.includes(step)) lastSteps.push(step);
 }
 
 export function reallyExit(code?: number): void {
@@ -66,6 +67,6 @@ export function finish(): void {
   }
   runMicrotasks();
   reportRejections();
-  state.lastStep?.();
+  for (const step of lastSteps) step();
   reallyExit(state.code);
 }

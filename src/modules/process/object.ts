@@ -104,6 +104,15 @@ const facts = {
   release: defineFacts({}, { name: 'node' }),
 };
 
+const folder = { path: '', changes: -1 };
+
+/** As on Node, it is remembered until `chdir`, even if the folder is renamed or removed. */
+function cwd(): string {
+  const changes = binding.folderChanges();
+  if (changes !== folder.changes) Object.assign(folder, { path: binding.cwd(), changes });
+  return folder.path;
+}
+
 const members = {
   domain: null as unknown,
   _exiting: false,
@@ -116,7 +125,7 @@ const members = {
   hasUncaughtExceptionCaptureCallback,
   _fatalException: offerUncaught,
   _tickCallback: runTicks,
-  cwd: (): string => binding.cwd(),
+  cwd,
   uptime: (): number => binding.millisecondsSinceStart() / 1000,
   emitWarning: (warning: unknown, ...args: unknown[]): void =>
     require('#process/warnings').emitWarning(warning, ...args),

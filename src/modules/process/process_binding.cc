@@ -40,6 +40,16 @@ Result<std::string> current_folder() {
                   .with("syscall", "uv_cwd"));
 }
 
+// By this each thread knows whether the folder that it remembers is still the current one.
+std::atomic<uint32_t> folder_changes = 0;
+uint32_t count_folder_changes() { return folder_changes; }
+
+Result<void> change_folder(const std::string& from, const std::string& to) {
+  if (::chdir(to.c_str()) != 0) return fail(Error::file(errno, "chdir", from, to));
+  ++folder_changes;
+  return {};
+}
+
 // Seconds and nanoseconds.
 void read_time(ByteSpan into) {
   const Nanos now = monotonic_now();
@@ -66,6 +76,8 @@ constexpr js::Member kMembers[] = {
     js::function<&make_env_object>("makeEnv"),
     js::function<&get_variable>("getVariable"),
     js::function<&current_folder>("cwd"),
+    js::function<&count_folder_changes>("folderChanges"),
+    js::function<&change_folder>("chdir"),
     js::function<&read_time>("readTime"),
     js::function<&nanoseconds>("nanoseconds"),
     js::function<&milliseconds_since_start>("millisecondsSinceStart"),

@@ -35,11 +35,6 @@ double constrained_memory() {
   return Cgroup::of_this_process().memory_limit_in_bytes().value_or(0);
 }
 
-Result<void> change_folder(const std::string& from, const std::string& to) {
-  if (::chdir(to.c_str()) != 0) return fail(Error::file(errno, "chdir", from, to));
-  return {};
-}
-
 // Reading the mask by setting it would race with files being made on the pool.
 mode_t file_mask(std::optional<mode_t> mask) {
   if (mask) return ::umask(*mask);
@@ -123,7 +118,6 @@ constexpr js::Member kMembers[] = {
     js::function<&resident_bytes>("residentBytes"),
     js::function<&heap_usage>("heapUsage"),
     js::function<&constrained_memory>("constrainedMemory"),
-    js::function<&change_folder>("chdir"),
     js::function<&file_mask>("umask"),
     js::function<&send_signal>("kill"),
     js::function<&abort_process>("abort"),

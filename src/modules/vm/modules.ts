@@ -1,7 +1,7 @@
 // `vm.SourceTextModule` and `vm.SyntheticModule`.
 import * as binding from '#binding/esm';
 import { callWithin } from '#binding/vm';
-import { type InspectOptions, inspectAs, kInspect } from '#event_target/interface';
+import { type InspectOptions, inspectAs, INSPECT } from '#internal/web_interface';
 import { checkArray, checkFunction, checkObject, checkString } from '#internal/arguments';
 import { warnOfExperiment } from '#internal/deprecate';
 import {
@@ -136,10 +136,10 @@ export class Module {
     }
   }
 
-  [kInspect](depth: number, options: InspectOptions): string {
+  [INSPECT](depth: number, options: InspectOptions): string {
     const { status, identifier, context } = this;
     if (depth < 0) return `[${this.constructor.name}]`;
-    return inspectAs(this, { status, identifier, context }, depth, {
+    return inspectAs(this.constructor.name, { status, identifier, context }, depth, {
       ...options,
       breakLength: 1,
     } as InspectOptions);

@@ -1,7 +1,7 @@
 import * as binding from '#binding/port';
 import { defineEventHandler, type Event, EventTarget, kCreateEvent } from '#event_target/index';
 import { invalidThis, missingArgs } from '#internal/errors';
-import { defineInterface, type InspectOptions, inspectAs, kInspect } from '#event_target/interface';
+import { exposeInterface, type InspectOptions, inspectAs, INSPECT } from '#internal/web_interface';
 import { eventFor } from './port';
 import { kHandle } from './transfer';
 
@@ -58,11 +58,11 @@ export class BroadcastChannel extends EventTarget {
     return eventFor(data, type);
   }
 
-  override [kInspect](depth: number, options: InspectOptions): string {
+  override [INSPECT](depth: number, options: InspectOptions): string {
     const active = binding.isHeld(checked(this)) !== undefined;
-    return inspectAs(this, { name: this.#name, active }, depth, options);
+    return inspectAs(this.constructor.name, { name: this.#name, active }, depth, options);
   }
 }
-defineInterface(BroadcastChannel);
+exposeInterface(BroadcastChannel);
 defineEventHandler(BroadcastChannel.prototype, 'message');
 defineEventHandler(BroadcastChannel.prototype, 'messageerror');

@@ -1,7 +1,7 @@
 // Carries a thrown value to another thread with its class, name, stack and properties, which a
 // structured clone alone would lose.
 import { clone } from '#binding/port';
-import { kInspect } from '#event_target/interface';
+import { INSPECT } from '#internal/web_interface';
 import { inspectValue, plainError } from '#internal/errors';
 
 export type Thrown =
@@ -58,7 +58,7 @@ export function describeThrown(value: unknown, outer: object[] = []): Thrown {
   if (Array.isArray(value) && value.some((item) => item instanceof Error)) {
     return { items: value.map((item) => describeThrown(item, chain)) };
   }
-  if (typeof Object(value)[kInspect] === 'function') return { shown: inspectValue(value) };
+  if (typeof Object(value)[INSPECT] === 'function') return { shown: inspectValue(value) };
   try {
     return { value: clone(value) };
   } catch {
@@ -76,7 +76,7 @@ export function reviveThrown(thrown: Thrown | null): unknown {
   if ('value' in thrown) return thrown.value;
   if ('symbol' in thrown)
     return thrown.isRegistered ? Symbol.for(thrown.symbol ?? '') : Symbol(thrown.symbol);
-  if ('shown' in thrown) return { [kInspect]: () => thrown.shown };
+  if ('shown' in thrown) return { [INSPECT]: () => thrown.shown };
   if ('items' in thrown) return thrown.items.map(reviveThrown);
   const error = Object.setPrototypeOf(new Error(), CLASSES[thrown.base].prototype);
   error.stack = undefined;

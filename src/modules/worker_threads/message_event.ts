@@ -1,6 +1,6 @@
 import { Event, type EventInit } from '#event_target/event';
 import { inspectValue } from '#internal/errors';
-import { defineInterface } from '#event_target/interface';
+import { exposeInterface } from '#internal/web_interface';
 import { kHandle } from './transfer';
 
 interface MessageEventInit extends EventInit {
@@ -62,4 +62,4 @@ export class MessageEvent extends Event {
     return new MessageEvent(type, init as MessageEventInit);
   }
 }
-defineInterface(MessageEvent);
+exposeInterface(MessageEvent);

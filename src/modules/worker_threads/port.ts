@@ -10,7 +10,7 @@ import { announce, tracking } from '#internal/async_frame';
 import { callableClass } from '#internal/callable_class';
 import { kClone, kTransfer } from '#internal/cloning';
 import { typeError } from '#internal/errors';
-import { type InspectOptions, inspectAs, kInspect } from '#event_target/interface';
+import { type InspectOptions, inspectAs, INSPECT } from '#internal/web_interface';
 import { kHandle, sortTransfers, transferListOf } from './transfer';
 
 /** What C++ delivers to: a port, or a broadcast channel. */
@@ -118,8 +118,7 @@ class Port extends NodeEventTarget {
       : super[kCreateEvent](data, type);
   }
 
-  override [kInspect](depth: number, options: InspectOptions): string {
-    if (depth < 0) return '[MessagePort [EventTarget]]';
+  override [INSPECT](depth: number, options: InspectOptions): string {
     const held = this[kHandle] && binding.isHeld(this[kHandle]);
     const fields = held === undefined ? { active: false } : { active: true, refed: held };
     return inspectAs('MessagePort [EventTarget]', fields, depth, options);

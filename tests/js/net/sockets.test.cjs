@@ -3,7 +3,7 @@ const assert = require('node:assert/strict');
 const { once } = require('node:events');
 const fs = require('node:fs');
 const net = require('node:net');
-const { test, scratch } = require('../../support/harness.cjs');
+const { runSelf, test, scratch } = require('../../support/harness.cjs');
 
 async function withServer(onConnection, body, where = { port: 0, host: '127.0.0.1' }) {
   const server = net.createServer(onConnection);
@@ -154,4 +154,12 @@ test('a saved rule still blocks when it has gained space around it', () => {
   const list = new net.BlockList();
   list.fromJSON([' Address: IPv4 10.0.0.1\r']);
   assert.equal(list.check('10.0.0.1'), true);
+});
+
+test("a program that ends by itself removes an unreferenced server's socket file", () => {
+  const cwd = scratch();
+  const { stdout } = runSelf(['-p', "net.createServer().listen('s').unref(), fs.existsSync('s')"], {
+    cwd,
+  });
+  assert.deepEqual([stdout, fs.readdirSync(cwd)], ['true\n', []]);
 });

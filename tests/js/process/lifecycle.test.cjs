@@ -128,3 +128,14 @@ test('built-ins keep working when the global is replaced', () => {
   const { status, stderr } = run(`console.log("printed"); ${script}`);
   assert.deepStrictEqual([status, /Error: mine/.test(stderr)], [1, true]);
 });
+
+test('a worker sees each change of the working folder', () => {
+  const cwd = scratch({ 'inner/file': '' });
+  const script = `
+    const worker = new worker_threads.Worker(
+      "const { parentPort: port } = require('worker_threads'); port.on('message', () => port.postMessage(process.cwd()))",
+      { eval: true });
+    const ask = async () => (worker.postMessage(0), console.log(...await events.once(worker, 'message')));
+    ask().then(() => process.chdir('inner')).then(ask).then(() => worker.terminate());`;
+  assert.equal(runSelf(['-e', script], { cwd }).stdout, `${cwd}\n${cwd}/inner\n`);
+});
