@@ -60,6 +60,7 @@ export class BroadcastChannel extends EventTarget {
 
   override [INSPECT](depth: number, options: InspectOptions): string {
     const active = binding.isHeld(checked(this)) !== undefined;
+    if (depth < 0) return 'BroadcastChannel';
     return inspectAs(this.constructor.name, { name: this.#name, active }, depth, options);
   }
 }

@@ -1,6 +1,7 @@
 #include "modules/worker_threads/running_worker.h"
 
 #include "modules/worker_threads/port.h"
+#include "modules/worker_threads/spare_realm.h"
 
 namespace spindle {
 namespace {
@@ -36,19 +37,18 @@ RunningWorker::RunningWorker(Realm& realm, std::shared_ptr<WorkerThread> shared,
       hold_for_answers_(realm.loop()) {}
 
 Result<void> RunningWorker::start(Lease<RunningWorker> self) {
-  // What C++ and V8's own frames may use beyond JavaScript's limit.
-  constexpr size_t kStackReserve = size_t{512} << 10;
   self_ = self;
-  auto body = [shared = shared_, parent = Parent(realm_, self)] {
-    WorkerThread::Ending ending =
-        shared->run([&] { parent.tell([](RunningWorker& owner) { owner.on_online_(); }); });
+  auto body = [shared = shared_,
+               parent = Parent(realm_, self)](Result<std::unique_ptr<Realm>> made) {
+    WorkerThread::Ending ending = shared->run(
+        std::move(made), [&] { parent.tell([](RunningWorker& owner) { owner.on_online_(); }); });
     parent.tell([ending = std::move(ending)](RunningWorker& owner) mutable {
       owner.report(std::move(ending));
     });
   };
-  return Thread::start("spindle-worker", std::move(body),
-                       shared_->limits.stack_bytes + kStackReserve)
-      .transform([&](Thread thread) { thread_ = std::move(thread); });
+  return start_with_realm(realm_, shared_->limits, std::move(body)).transform([&](Thread thread) {
+    thread_ = std::move(thread);
+  });
 }
 
 Error RunningWorker::not_running() {
@@ -81,6 +81,7 @@ void RunningWorker::on_close() {
 void RunningWorker::report(WorkerThread::Ending ending) {
   realm_.resources().close(self_);
   if (realm_.is_stopping()) return;
+  note_worker_ended(realm_);
   for (auto& [id, on_settled] : std::exchange(unanswered_, {})) on_settled();
   const v8::HandleScope handles(realm_.isolate());
   const std::optional<Unpacked> error =

@@ -41,9 +41,9 @@ void WorkerThread::mark_started() const {
   roll().starting.erase(id);
 }
 
-WorkerThread::Ending WorkerThread::run(const std::function<void()>& on_online) {
+WorkerThread::Ending WorkerThread::run(Result<std::unique_ptr<Realm>> made,
+                                       const std::function<void()>& on_online) {
   Ending ending;
-  Result<std::unique_ptr<Realm>> made = Realm::create(limits);
   if (!made) {
     ending.failure = Error::plain("ERR_WORKER_INIT_FAILED", "Worker initialization failure: " +
                                                                 std::string(made.error().code()));

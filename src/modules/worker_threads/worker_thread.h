@@ -22,8 +22,8 @@ class WorkerThread : Pinned {
     std::optional<Error> failure;     // Why the runtime ended it, or could not start it.
   };
 
-  // The thread's whole life. `on_online` is called on it, before any JavaScript runs.
-  Ending run(const std::function<void()>& on_online);
+  // The thread's whole life, in a realm made on it. `on_online` is called before the script runs.
+  Ending run(Result<std::unique_ptr<Realm>> made, const std::function<void()>& on_online);
   // Any thread may call these, at any time.
   void terminate();
   // Runs `errand` on the worker's thread, even while its script is busy, so it must not run

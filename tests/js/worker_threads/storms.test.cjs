@@ -103,3 +103,18 @@ test('a loop that makes arrays can be terminated once it is optimised', async ()
   while (Atomics.load(turns, 0) < 200_000) await sleep(5);
   assert.equal(await worker.terminate(), 1);
 });
+
+test('workers that follow one another each get their own settings, and a clean world', async () => {
+  const source = `
+    const { parentPort, workerData, threadId, resourceLimits } = require('node:worker_threads');
+    parentPort.postMessage([workerData, process.env.TURN, threadId, resourceLimits.stackSizeMb, globalThis.left]);
+    globalThis.left = 'behind';`;
+  for (let turn = 0; turn < 12; turn++) {
+    const stackSizeMb = turn % 5 === 4 ? 2 : 4;
+    const options = { workerData: turn, env: { TURN: `${turn}` }, resourceLimits: { stackSizeMb } };
+    const worker = new Worker(source, { eval: true, ...options });
+    const expected = [turn, `${turn}`, worker.threadId, stackSizeMb, undefined];
+    const [[seen]] = await Promise.all([once(worker, 'message'), once(worker, 'exit')]);
+    assert.deepEqual(seen, expected);
+  }
+});
