@@ -9,6 +9,7 @@
 #include "base/paths.h"
 #include "base/thread.h"
 #include "base/whole_file.h"
+#include "modules/process/diagnostic_file.h"
 #include "monitor/agent.h"
 #include "monitor/recorder.h"
 
@@ -35,14 +36,6 @@ struct Session {
 
 Session session;  // Signal and exit handlers take no argument.
 
-std::string default_name() {
-  const time_t now = time(nullptr);
-  tm local{};
-  std::array<char, 32> stamp{};
-  strftime(stamp.data(), stamp.size(), "%Y%m%d.%H%M%S", localtime_r(&now, &local));
-  return "CPU." + std::string(stamp.data()) + "." + std::to_string(getpid()) + ".0.001.cpuprofile";
-}
-
 // The loop may be stuck, so a thread waits for the signal and interrupts it.
 void save_on_signal(const std::shared_ptr<monitor::Probe>& probe) {
   retry_interrupted([] { return sem_wait(&session.signalled); });
@@ -59,10 +52,13 @@ void save_on_signal(const std::shared_ptr<monitor::Probe>& probe) {
 }  // namespace
 
 void start_cpu_prof(Realm& realm, const CommandLine& line) {
-  const std::string folder = paths::absolute(line.last("--cpu-prof-dir").value_or("."));
+  const std::string folder = paths::absolute(
+      line.last("--cpu-prof-dir").value_or(line.last("--diagnostic-dir").value_or(".")));
   std::error_code reported_on_saving;
   std::filesystem::create_directories(folder, reported_on_saving);
-  session.path = paths::resolve(folder, line.last("--cpu-prof-name").value_or(default_name()));
+  session.path = paths::resolve(
+      folder,
+      line.last("--cpu-prof-name").value_or(diagnostic_file_name(realm, "CPU", "cpuprofile")));
 
   const v8::HandleScope handles(realm.isolate());
   session.profiler = v8::CpuProfiler::New(realm.isolate());

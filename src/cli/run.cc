@@ -1,9 +1,15 @@
 #include "cli/run.h"
 
+#include <sys/resource.h>
+#include <v8-initialization.h>
+
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 
+#include "base/plain_text.h"
+#include "base/quota.h"
 #include "base/whole_file.h"
 #include "cli/advice.h"
 #include "cli/commands.h"
@@ -57,8 +63,7 @@ Result<void> check_values(const CommandLine& line) {
     return fail("either --check or --eval can be used, not both");
   }
   if (line.has("--use-openssl-ca") && line.has("--use-bundled-ca")) {
-    return fail(
-        Error::plain("", "either --use-openssl-ca or --use-bundled-ca can be used, not both"));
+    return fail("either --use-openssl-ca or --use-bundled-ca can be used, not both");
   }
   if (line.has("--tls-min-v1.3") && line.has("--tls-max-v1.2")) {
     return fail("either --tls-min-v1.3 or --tls-max-v1.2 can be used, not both");
@@ -70,9 +75,31 @@ Result<void> check_values(const CommandLine& line) {
       {"--disable-proto", " delete throw "}};
   for (const auto& [flag, choices] : kChoices) {
     if (const auto given = line.last(flag); given && !choices.contains(" " + *given + " "))
-      return fail(Error::plain("", "invalid value for " + std::string(flag)));
+      return fail("invalid value for " + std::string(flag));
   }
   return {};
+}
+
+// As a flag of V8's, so that it holds for workers too.
+Result<void> limit_heap_by_percentage(const CommandLine& line) {
+  const std::optional<std::string> text = line.last("--max-old-space-size-percentage");
+  if (!text) return {};
+  char* end = nullptr;
+  const double percent = std::strtod(text->c_str(), &end);
+  if (*end != '\0' || !(percent > 0 && percent <= 100))
+    return fail("--max-old-space-size-percentage must be greater than 0 and up to 100. Got: " +
+                *text);
+  const double megabytes = static_cast<double>(memory_quota() >> 20) * percent / 100;
+  Engine::set_flags({"--max-old-space-size=" + number_text(std::max(1.0, std::floor(megabytes)))});
+  return {};
+}
+
+// WebAssembly then needs no bounds checks, but each of its memories takes 8 GiB of address space.
+void trap_wasm_faults(const CommandLine& line) {
+  rlimit space{};
+  getrlimit(RLIMIT_AS, &space);
+  if (space.rlim_cur == RLIM_INFINITY && !line.has("--disable-wasm-trap-handler"))
+    v8::V8::EnableWebAssemblyTrapHandler(/*use_v8_signal_handler=*/true);
 }
 
 // As the environment gives them, or else the last `--env-file` that does. The script's start-up
@@ -109,6 +136,7 @@ Result<CommandLine> parse(std::span<const std::string> words) {
         return hand_unknown_flags_to_v8(line, "bad option: ", "");
       })
       .and_then([&] { return check_values(line); })
+      .and_then([&] { return limit_heap_by_percentage(line); })
       .and_then([&] {
         return reserve_secure_heap(line.last("--secure-heap"), line.last("--secure-heap-min"));
       })
@@ -149,6 +177,7 @@ int run_command(std::span<const std::string> words) {
   source_report::connect();
   if (const Result<void> started = monitor::Monitor::start(*settings); !started)
     return complain(started.error(), EXIT_FAILURE);
+  trap_wasm_faults(*line);
   Engine::start(embedded_image(), all_bindings());
   Result<std::unique_ptr<Realm>> realm = Realm::create({});
   if (!realm) return complain(realm.error(), EXIT_FAILURE);

@@ -38,6 +38,10 @@ constexpr Flag kFlags[] = {
     {"--disable-warning", "CODE", "Print no warnings of this code or type"},
     {"--trace-warnings", "", "Print a stack trace with each warning"},
     {"--title", "TITLE", "Set the process's title"},
+    {"--max-old-space-size-percentage", "PERCENT",
+     "Limit the heap to this much of the memory quota"},
+    {"--heapsnapshot-near-heap-limit", "COUNT", "Write up to COUNT snapshots as the heap runs out"},
+    {"--diagnostic-dir", "FOLDER", "Where profiles and heap snapshots go"},
     {"--cpu-prof", "", "Write a CPU profile of the main thread at exit"},
     {"--cpu-prof-dir", "FOLDER"},
     {"--cpu-prof-name", "FILE"},
@@ -47,7 +51,8 @@ constexpr Flag kFlags[] = {
     {"--help", "", "Print this text", "-h", true},
 
     {"--disable-proto", "MODE"},
-    {"--experimental-specifier-resolution", "MODE"},  // Node ignores these three too.
+    {"--experimental-specifier-resolution", "MODE", "",
+     "--es-module-specifier-resolution"},  // Node ignores these three too.
     {"--experimental-report"},
     {"--http-parser", "NAME"},
     {"--heapsnapshot-signal", "SIGNAL"},
@@ -62,6 +67,7 @@ constexpr Flag kFlags[] = {
     {"--tls-cipher-list", "LIST"},
     {"--tls-keylog", "FILE"},
     {"--abort-on-uncaught-exception"},
+    {"--disable-wasm-trap-handler"},
     {"--experimental-eventsource"},
     {"--experimental-vm-modules"},
     {"--force-node-api-uncaught-exceptions-policy"},
@@ -69,6 +75,7 @@ constexpr Flag kFlags[] = {
     {"--use-env-proxy"},
     {"--no-addons"},
     {"--no-experimental-detect-module"},
+    {"--no-experimental-global-navigator"},
     {"--no-experimental-require-module", "", "", "--no-require-module"},
     {"--no-experimental-websocket"},
     {"--no-global-search-paths"},
@@ -93,6 +100,10 @@ constexpr Flag kFlags[] = {
     {"--trace-tls"},
     {"--zero-fill-buffers"},
 
+    // Tuning that changes no behaviour, and that spindle decides for itself.
+    {"--use-largepages", "MODE"},
+    {"--v8-pool-size", "THREADS"},
+
     // These ask for what spindle always does.
     {"--async-context-frame"},
     {"--disable-sigusr1"},
@@ -107,6 +118,7 @@ constexpr Flag kFlags[] = {
     {"--experimental-wasm-modules"},
     {"--experimental-websocket"},
     {"--experimental-worker"},
+    {"--force-context-aware"},
     {"--napi-modules"},
     {"--network-family-autoselection", "", "", "--enable-network-family-autoselection"},
     {"--no-node-snapshot"},

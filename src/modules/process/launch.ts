@@ -34,6 +34,11 @@ export function adoptLaunch(): void {
   if (getVariable('NODE_PRESERVE_SYMLINKS') === '1') flags.push(['--preserve-symlinks', []]);
   adoptOptions(flags);
   if (flag('--no-experimental-websocket')) Reflect.deleteProperty(globalThis, 'WebSocket');
+  if (flag('--no-experimental-global-navigator')) {
+    for (const name of ['navigator', 'Navigator']) Reflect.deleteProperty(globalThis, name);
+  }
+  const snapshots = Number(option('--heapsnapshot-near-heap-limit'));
+  if (snapshots > 0) require('#v8/index').default.setHeapSnapshotNearHeapLimit(snapshots);
   if (flag('--experimental-eventsource'))
     defineLazyExports(globalThis, { '#fetch/index': 'EventSource' }, () => false);
   Object.assign(process, { execPath, execArgv, argv: [execPath, ...scriptWords] });

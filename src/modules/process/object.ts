@@ -8,7 +8,7 @@ import intrinsics from '#internal/intrinsics';
 import { defineLazyExports } from '#internal/lazy';
 import { nextTick, runTicks } from '#internal/ticks';
 import { exit, exitCodeProperty, reallyExit } from './exit';
-import { markStreamInUse } from './output';
+import { markStreamInUse, ownGetters } from './output';
 import {
   addUncaughtExceptionCaptureCallback,
   hasUncaughtExceptionCaptureCallback,
@@ -156,6 +156,7 @@ function standardStream(fd: 0 | 1 | 2, getter: 'getStdout' | 'getStderr' | 'getS
     if (fd !== 0) markStreamInUse(fd);
     return stdio.source()[getter]();
   };
+  ownGetters[fd] = get;
   return { get, enumerable: true, configurable: true };
 }
 

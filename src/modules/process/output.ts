@@ -2,6 +2,7 @@
 import { write } from '#binding/process';
 
 const streamsInUse = { 1: false, 2: false };
+export const ownGetters: unknown[] = [];
 const NAMES = { 1: 'stdout', 2: 'stderr' } as const;
 
 /** From now on the stream may be patched, corked or listened to, so all output goes through it. */
@@ -19,8 +20,10 @@ export function writeDescriptor(fd: 1 | 2, text: string): void {
 }
 
 export function writeOutput(fd: 1 | 2, text: string): void {
-  if (streamsInUse[fd]) process[NAMES[fd]].write(text);
+  if (isStreamInUse(fd)) process[NAMES[fd]].write(text);
   else writeDescriptor(fd, text);
 }
 
-export const isStreamInUse = (fd: 1 | 2): boolean => streamsInUse[fd];
+/** A script that has put a stream of its own in place has done so without reading ours. */
+export const isStreamInUse = (fd: 1 | 2): boolean =>
+  streamsInUse[fd] || Object.getOwnPropertyDescriptor(process, NAMES[fd])?.get !== ownGetters[fd];

@@ -7,6 +7,7 @@
 
 #include "base/fd.h"
 #include "engine/binding.h"
+#include "modules/process/diagnostic_file.h"
 #include "modules/v8/heap.h"
 
 namespace spindle {
@@ -55,6 +56,48 @@ Result<void> write_snapshot(Realm& realm, const std::string& path, SnapshotOptio
                          [&](std::string_view text) { return write_fully(file.get(), text); });
 }
 
+std::string usual_snapshot_path(Realm& realm) {
+  return diagnostic_path(realm, diagnostic_file_name(realm, "Heap", "heapsnapshot"));
+}
+
+// Writes a snapshot each time that the heap is about to run out, so many times.
+class LastResortSnapshots {
+ public:
+  explicit LastResortSnapshots(Realm& realm) : realm_(realm) {}
+
+  void allow(uint32_t count) {
+    if (std::exchange(left_, count) > 0) return;
+    realm_.isolate()->AddNearHeapLimitCallback(on_heap_limit, this);
+    realm_.isolate()->AutomaticallyRestoreInitialHeapLimit();
+  }
+
+ private:
+  // Taking one moves the whole young generation into the old, which needs room for it.
+  static size_t on_heap_limit(void* data, size_t limit, size_t /*initial_limit*/) {
+    auto& self = *static_cast<LastResortSnapshots*>(data);
+    v8::Isolate* isolate = self.realm_.isolate();
+    v8::HeapStatistics heap;
+    isolate->GetHeapStatistics(&heap);
+    const size_t raised = std::max(limit, heap.total_heap_size()) + (size_t{1} << 20);
+    if (std::exchange(self.is_writing_, true)) return raised;
+    const std::string path = usual_snapshot_path(self.realm_);
+    const Result<void> written = write_snapshot(self.realm_, path, {});
+    const std::string news = written ? "Wrote snapshot to " + path : written.error().message();
+    std::ignore = write_fully(STDERR_FILENO, news + "\n");
+    self.is_writing_ = false;
+    if (--self.left_ == 0) isolate->RemoveNearHeapLimitCallback(on_heap_limit, 0);
+    return raised;
+  }
+
+  Realm& realm_;
+  uint32_t left_ = 0;
+  bool is_writing_ = false;
+};
+
+void snapshot_near_limit(Realm& realm, uint32_t count) {
+  if (count > 0) realm.state<LastResortSnapshots>().allow(count);
+}
+
 Figures cpp_heap_statistics(Realm& realm) {
   const cppgc::HeapStatistics heap =
       realm.isolate()->GetCppHeap()->CollectStatistics(cppgc::HeapStatistics::kBrief);
@@ -94,6 +137,9 @@ constexpr js::Member kMembers[] = {
     js::function<&set_flags>("setFlags"),
     js::function<&v8::ScriptCompiler::CachedDataVersionTag>("cachedDataVersionTag"),
     js::function<&is_one_byte>("isOneByte"),
+    js::function<&diagnostic_file_name>("diagnosticFileName"),
+    js::function<&usual_snapshot_path>("usualSnapshotPath"),
+    js::function<&snapshot_near_limit>("snapshotNearLimit"),
     js::blocking<&write_snapshot>("writeSnapshot"),
     js::blocking<&take_snapshot>("takeSnapshot"),
 };

@@ -1,20 +1,17 @@
 import * as binding from '#binding/heap';
 import * as profiling from '#binding/profiling';
 import { absentMembers } from '#internal/absent';
-import { checkFunction, checkObject, checkOneOf, checkString } from '#internal/arguments';
+import {
+  checkFunction,
+  checkObject,
+  checkOneOf,
+  checkString,
+  checkUint32,
+} from '#internal/arguments';
 import { inspectValue, plainError } from '#internal/errors';
 import { defineLazyExports } from '#internal/lazy';
 import { adoptOptions } from '#internal/options';
 import { cpuProfileOptions, heapProfileOptions, snapshotOptions } from './options';
-
-let fileCount = 0;
-
-export function diagnosticFileName(prefix: string, extension: string): string {
-  const local = new Date(Date.now() - new Date().getTimezoneOffset() * 60_000).toISOString();
-  const stamp = local.slice(0, 19).replace(/[-:]/g, '').replace('T', '.');
-  const { threadId } = require('#worker_threads/identity').identity;
-  return `${prefix}.${stamp}.${process.pid}.${threadId}.${String(++fileCount).padStart(3, '0')}.${extension}`;
-}
 
 function outsideSnapshot(): never {
   throw plainError(
@@ -46,10 +43,7 @@ const v8 = {
     const pieces = binding.takeSnapshot(snapshotOptions(options));
     return require('#stream/index').default.Readable.from(pieces, { objectMode: false });
   },
-  writeHeapSnapshot(
-    filename: unknown = diagnosticFileName('Heap', 'heapsnapshot'),
-    options?: unknown,
-  ): string {
+  writeHeapSnapshot(filename: unknown = binding.usualSnapshotPath(), options?: unknown): string {
     const path = require('#fs/arguments').toPath(filename);
     binding.writeSnapshot(path, snapshotOptions(options));
     return String(path);
@@ -97,7 +91,11 @@ const v8 = {
   // As on Node when no coverage is being collected, which here is always.
   takeCoverage(): void {},
   stopCoverage(): void {},
-  ...absentMembers('v8', 'setHeapSnapshotNearHeapLimit setHeapProfileNearHeapLimit'),
+  setHeapSnapshotNearHeapLimit(limit: unknown): void {
+    checkUint32(limit, 'limit', 1);
+    binding.snapshotNearLimit(limit);
+  },
+  ...absentMembers('v8', 'setHeapProfileNearHeapLimit'),
 };
 defineLazyExports(v8, {
   '#v8/gc_profiler': 'GCProfiler',

@@ -56,3 +56,52 @@ test('an inspector session takes profiles and a heap snapshot', async () => {
   assert(JSON.parse(text).snapshot.node_count > 0);
   session.disconnect();
 });
+
+test('a heap that runs out leaves a snapshot in the diagnostic folder', () => {
+  const cwd = scratch({ 'out/.keep': '' });
+  const flags = [
+    '--max-old-space-size=16',
+    '--heapsnapshot-near-heap-limit=1',
+    '--diagnostic-dir=out',
+  ];
+  const { status } = runSelf(
+    [...flags, '-e', 'for (const all = []; ; ) all.push(Array(999).fill(0))'],
+    { cwd },
+  );
+  const names = fs.readdirSync(`${cwd}/out`).filter((name) => name.endsWith('.heapsnapshot'));
+  assert.deepStrictEqual([status, names.length], [null, 1]);
+  assert.ok(JSON.parse(fs.readFileSync(`${cwd}/out/${names[0]}`)).snapshot.node_count > 0);
+});
+
+test('the heap can be limited to a share of the memory', () => {
+  const run = (share) =>
+    runSelf([
+      `--max-old-space-size-percentage=${share}`,
+      '-p',
+      'v8.getHeapStatistics().heap_size_limit',
+    ]);
+  const memory = Math.min(require('node:os').totalmem(), process.constrainedMemory() || Infinity);
+  assert.ok(Math.abs(run(30).stdout - run(20).stdout - memory / 10) < 4e6);
+  assert.strictEqual(run('half').status, 9);
+});
+
+test('WebAssembly traps a stray access, in a worker too', () => {
+  // (memory 1) (func (export "f") (result i32) (i32.load (i32.const -1)))
+  const bytes =
+    '0061736d010000000105016000017f030201000503010001070501016600000a09010700417f2802000b';
+  const script = `try { new WebAssembly.Instance(new WebAssembly.Module(Buffer.from('${bytes}', 'hex'))).exports.f() }
+    catch (error) { console.log(error.message) }`;
+  const { stdout } = runSelf([
+    '-e',
+    `${script}; new worker_threads.Worker(${JSON.stringify(script)}, { eval: true })`,
+  ]);
+  assert.strictEqual(stdout, 'memory access out of bounds\n'.repeat(2));
+});
+
+test('the console writes to a stream that has replaced process.stdout', () => {
+  const script = `
+    const value = new stream.Writable({ write: (text, _, done) => done(void fs.writeSync(1, '>' + text)) });
+    Object.defineProperty(process, 'stdout', { value });
+    console.log('moved');`;
+  assert.strictEqual(runSelf(['-e', script]).stdout, '>moved\n');
+});
