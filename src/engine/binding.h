@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "engine/binding_table.h"
 #include "engine/blocking_call.h"
 #include "engine/callback.h"

@@ -50,22 +50,24 @@ function networkInterfaces() {
   return byName;
 }
 
+const kernel = binding.kernel();
+
 const getters = {
   arch: (): string => process.arch,
   availableParallelism: (): number => binding.cpuQuota(),
   endianness: (): string => (new Uint8Array(Uint16Array.of(1).buffer)[0] === 1 ? 'LE' : 'BE'),
   freemem: (): number => binding.memory('MemAvailable:'),
   homedir: (): string => process.env.HOME ?? (userInfo().homedir as string),
-  hostname: (): string => binding.kernel().hostname,
-  machine: (): string => binding.kernel().machine,
+  hostname: (): string => binding.hostname(),
+  machine: (): string => kernel.machine,
   platform: (): string => process.platform,
-  release: (): string => binding.kernel().release,
+  release: (): string => kernel.release,
   tmpdir: (): string =>
     (process.env.TMPDIR || process.env.TMP || process.env.TEMP || '/tmp').replace(/(?<=.)\/$/, ''),
   totalmem: (): number => binding.memory('MemTotal:'),
-  type: (): string => binding.kernel().type,
+  type: (): string => kernel.type,
   uptime: (): number => binding.uptime(),
-  version: (): string => binding.kernel().version,
+  version: (): string => kernel.version,
 };
 for (const getter of Object.values(getters))
   Object.assign(getter, { [Symbol.toPrimitive]: () => getter() });

@@ -21,7 +21,7 @@ namespace spindle {
 namespace {
 
 struct Kernel {
-  std::string type, release, version, machine, hostname;
+  std::string type, release, version, machine;
 };
 
 struct Times {
@@ -51,8 +51,7 @@ struct User {
 template <>
 constexpr auto js::kFields<Kernel> =
     std::tuple{field("type", &Kernel::type), field("release", &Kernel::release),
-               field("version", &Kernel::version), field("machine", &Kernel::machine),
-               field("hostname", &Kernel::hostname)};
+               field("version", &Kernel::version), field("machine", &Kernel::machine)};
 template <>
 constexpr auto js::kFields<Times> =
     std::tuple{field("user", &Times::user), field("nice", &Times::nice), field("sys", &Times::sys),
@@ -99,7 +98,13 @@ double first_number(std::string_view text) { return take_number(text); }
 Kernel kernel() {
   utsname names{};
   ::uname(&names);
-  return {names.sysname, names.release, names.version, names.machine, names.nodename};
+  return {names.sysname, names.release, names.version, names.machine};
+}
+
+std::string host_name() {
+  utsname names{};
+  ::uname(&names);
+  return names.nodename;
 }
 
 double memory(std::string_view label) {
@@ -211,6 +216,7 @@ Result<void> set_priority(int pid, int value) {
 
 constexpr js::Member kMembers[] = {
     js::function<&kernel>("kernel"),
+    js::function<&host_name>("hostname"),
     js::function<&memory>("memory"),
     js::function<&uptime>("uptime"),
     js::function<&load_average>("loadAverage"),

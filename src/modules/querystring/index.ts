@@ -6,9 +6,16 @@ import { codedError } from '#internal/errors';
 
 type Codec = (text: string) => string;
 
+const IS_SAFE = Array.from({ length: 0x80 }, (_, code) =>
+  /[\w!'()*.~-]/.test(String.fromCharCode(code)),
+);
+
 function escapeText(value: unknown): string {
   const text = typeof value === 'object' ? String(value) : `${value}`;
-  if (!/[^\w!'()*.~-]/.test(text)) return text;
+  let at = 0;
+  while (at < text.length && IS_SAFE[text.charCodeAt(at) & 0x7f] && text.charCodeAt(at) < 0x80)
+    at++;
+  if (at === text.length) return text;
   if (text.isWellFormed()) return encodeURIComponent(text);
   // Node pairs a stray surrogate with whatever follows it.
   const paired = text.replace(/[\ud800-\udfff](.?)/gs, (pair, next) => {

@@ -66,8 +66,8 @@ class Comparison {
   readonly #isLoose: boolean;
   readonly #isPartial: boolean;
   // The pairs now being compared. One that comes round again is a cycle, and equal so far.
-  readonly #openActual = new Set<object>();
-  readonly #openExpected = new Set<object>();
+  readonly #openActual: object[] = [];
+  readonly #openExpected: object[] = [];
 
   constructor(manner: Manner) {
     this.#manner = manner;
@@ -87,16 +87,17 @@ class Comparison {
     const kind = kindOf(a, tag);
     if (kind !== kindOf(b, tag)) return false;
 
-    const seenActual = this.#openActual.has(a);
-    const seenExpected = this.#openExpected.has(b);
+    const seenActual = this.#openActual.includes(a);
+    const seenExpected = this.#openExpected.includes(b);
     if (seenActual || seenExpected) return seenActual && seenExpected;
-    this.#openActual.add(a);
-    this.#openExpected.add(b);
+    this.#openActual.push(a);
+    this.#openExpected.push(b);
     const isIndexed = kind === Array.isArray || kind === ArrayBuffer.isView;
     const result =
-      this.#sameContents(kind, a, b) && this.#sameProperties(a as Bag, b as Bag, isIndexed);
-    this.#openActual.delete(a);
-    this.#openExpected.delete(b);
+      (kind === undefined || this.#sameContents(kind, a, b)) &&
+      this.#sameProperties(a as Bag, b as Bag, isIndexed);
+    this.#openActual.pop();
+    this.#openExpected.pop();
     return result;
   }
 
@@ -109,8 +110,6 @@ class Comparison {
     const sameAt = (...keys: string[]) =>
       keys.every((key) => this.equal((a as Bag)[key], (b as Bag)[key]));
     switch (kind) {
-      case undefined:
-        return true;
       case Array.isArray:
         return this.#sameElements(a as unknown[], b as unknown[]);
       case ArrayBuffer.isView:
@@ -220,20 +219,25 @@ class Comparison {
   }
 
   #keysOf(value: object, isIndexed: boolean): PropertyKey[] {
-    const keys = isIndexed
-      ? (namedKeys(value, true) as PropertyKey[])
-      : [
-          ...Object.keys(value),
-          ...Object.getOwnPropertySymbols(value).filter((key) => isEnumerable.call(value, key)),
-        ];
-    return this.#isLoose ? keys.filter((key) => typeof key !== 'symbol') : keys;
+    if (isIndexed) {
+      const named = namedKeys(value, true) as PropertyKey[];
+      return this.#isLoose ? named.filter((key) => typeof key !== 'symbol') : named;
+    }
+    const keys: PropertyKey[] = Object.keys(value);
+    if (this.#isLoose) return keys;
+    for (const key of Object.getOwnPropertySymbols(value))
+      if (isEnumerable.call(value, key)) keys.push(key);
+    return keys;
   }
 
   #sameProperties(a: Bag, b: Bag, isIndexed: boolean): boolean {
     const keys = this.#keysOf(b, isIndexed);
-    if (!this.#isPartial && keys.length !== this.#keysOf(a, isIndexed).length) return false;
-    for (const key of keys) {
-      if (!isEnumerable.call(a, key) || !this.equal(a[key], b[key])) return false;
+    const offered = this.#isPartial ? [] : this.#keysOf(a, isIndexed);
+    if (!this.#isPartial && keys.length !== offered.length) return false;
+    for (let index = 0; index < keys.length; index++) {
+      const key = keys[index];
+      if (offered[index] !== key && !isEnumerable.call(a, key)) return false;
+      if (!this.equal(a[key], b[key])) return false;
     }
     return true;
   }
