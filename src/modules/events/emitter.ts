@@ -218,7 +218,7 @@ const FEW_EVENTS = 4;
 /** `delete` would turn the table into a slow dictionary. Fails if a symbol is among the names. */
 function copyOthers(emitter: EventEmitter, name: EventName, count: number): boolean {
   const events = emitter._events;
-  if (Object.getPrototypeOf(events) !== null) return false;
+  if (events instanceof StreamEvents) return false;
   const others = newEventTable();
   let copied = 0;
   for (const other in events) {

@@ -8,11 +8,10 @@ import {
   setGlobalDispatcher,
 } from 'undici/index-fetch.js';
 import { usesEnvProxy } from '#http/env_proxy';
-import { markAsUncloneable } from '#internal/cloning';
+import { markInstancesUncloneable } from '#internal/cloning';
 
 if (usesEnvProxy()) setGlobalDispatcher(new EnvHttpProxyAgent());
-// undici marks each instance, which costs nothing once it inherits the mark.
-for (const { prototype } of [FormData, Headers, Request, Response]) markAsUncloneable(prototype);
+for (const type of [FormData, Headers, Request, Response]) markInstancesUncloneable(type);
 
 export {
   CloseEvent,

@@ -23,28 +23,43 @@ export function cloneError(message: string): Error {
   return new (require('#event_target/dom_exception').DOMException)(message, 'DataCloneError');
 }
 
+const uncloneable = () => cloneError('Cannot clone object of unsupported type.');
+const isPrototype = (object: object): boolean => Object.hasOwn(object, 'constructor');
+
+export const unchanged = (copy: object): object => copy;
+const asPlain = (object: object): HostDescription => ({
+  unit: '#internal/cloning',
+  reviver: 'unchanged',
+  data: { ...object },
+});
+
+function refuseInstance(this: object): HostDescription {
+  if (isPrototype(this)) return asPlain(this);
+  throw uncloneable();
+}
+
+/** Marking one of the class's instances then costs nothing. */
+export function markInstancesUncloneable({ prototype }: { prototype: object }): void {
+  Object.defineProperty(prototype, kClone, { value: refuseInstance });
+}
+
 export function markAsUncloneable(value: unknown): void {
   if (Object(value) !== value) return;
   const object = value as { [kClone]?: unknown };
-  const inheritsMark = kClone in object && object[kClone] === undefined;
-  if (!inheritsMark) Reflect.defineProperty(object, kClone, { value: undefined });
+  if (object[kClone] !== refuseInstance || isPrototype(object))
+    Reflect.defineProperty(object, kClone, { value: undefined });
 }
 
-export const copyOfEnv = (variables: object): object => variables;
-
 export function describeHost(object: object, transferred: Transferred | undefined): unknown {
-  if (object === process.env) {
-    return { unit: '#internal/cloning', reviver: 'copyOfEnv', data: { ...process.env } };
-  }
+  if (object === process.env) return asPlain(object);
   const moved = transferred?.get(object);
   if (moved !== undefined)
     return typeof moved === 'number' ? moved : { ...moved, transferList: undefined };
   const describe = Reflect.get(object, kClone);
   if (typeof describe === 'function') return describe.call(object);
+  if (!(kTransfer in object)) throw uncloneable();
   throw cloneError(
-    kTransfer in object
-      ? 'Object that needs transfer was found in message but not listed in transferList'
-      : 'Cannot clone object of unsupported type.',
+    'Object that needs transfer was found in message but not listed in transferList',
   );
 }
 

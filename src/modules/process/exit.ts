@@ -67,6 +67,6 @@ export function finish(): void {
   }
   runMicrotasks();
   reportRejections();
-  for (const step of lastSteps) step();
+  while (lastSteps.length > 0) lastSteps.pop()?.();
   reallyExit(state.code);
 }

@@ -38,9 +38,8 @@ const KINDS: Array<(value: object) => boolean> = [
   types.isPromise,
 ];
 
-function kindOf(value: object, tag: string): unknown {
-  if (tag === '[object Object]' && Object.getPrototypeOf(value) === Object.prototype)
-    return undefined;
+function kindOf(value: object, tag: string, prototype: unknown): unknown {
+  if (tag === '[object Object]' && prototype === Object.prototype) return undefined;
   return KINDS.find((test) => test(value));
 }
 
@@ -52,7 +51,6 @@ function bytesOf(value: ArrayBufferView | ArrayBufferLike): Uint8Array {
 
 // Values of a built-in class match by its constructor, even from another prototype chain.
 function haveSameClass(a: Bag, b: Bag): boolean {
-  if (Object.getPrototypeOf(a) === Object.getPrototypeOf(b)) return true;
   return (
     a.constructor !== undefined &&
     a.constructor === b.constructor &&
@@ -81,11 +79,14 @@ class Comparison {
       // biome-ignore lint/suspicious/noDoubleEquals: this is what loose means.
       return this.#isLoose && !isObject(a) && !isObject(b) && a == b;
     }
-    if (this.#manner === 'strict' && !haveSameClass(a as Bag, b as Bag)) return false;
+    const prototype = Object.getPrototypeOf(a);
+    const other = Object.getPrototypeOf(b);
+    if (prototype !== other && this.#manner === 'strict' && !haveSameClass(a as Bag, b as Bag))
+      return false;
     const tag = tagOf.call(a);
     if (tag !== tagOf.call(b)) return false;
-    const kind = kindOf(a, tag);
-    if (kind !== kindOf(b, tag)) return false;
+    const kind = kindOf(a, tag, prototype);
+    if (kind !== kindOf(b, tag, other)) return false;
 
     const seenActual = this.#openActual.includes(a);
     const seenExpected = this.#openExpected.includes(b);

@@ -177,3 +177,8 @@ test('an object that only resembles a familiar shape is cloned for what it is', 
   for (const refused of [marked, new Proxy(usual(), {}), { ...usual(), kind: Symbol() }])
     assert.throws(() => structuredClone(refused), { name: 'DataCloneError' });
 });
+
+test('a response cannot be cloned, but the prototype of a subclass can', () => {
+  assert.throws(() => structuredClone(new Response()), { name: 'DataCloneError' });
+  assert.deepEqual(structuredClone(class extends Response {}.prototype), {});
+});
