@@ -23,6 +23,7 @@ dependencies:
   - brotli=1.2.1
   - zstd=1.5.7
   - icu=78.3
+  - libsqlite=3.54.1
   - hdrhistogram-c=0.11.9
   - nlohmann_json=3.12.0
   - patchelf=0.19.2

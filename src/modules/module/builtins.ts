@@ -27,10 +27,9 @@ const units = new Map<string, string>([
   ['spindle:pool', '#pool/index'],
 ]);
 
-/** Without the one that cannot be loaded, since tools load all that is listed. */
-export const builtinModules: readonly string[] = Object.freeze(
-  [...NAMES, ...PREFIXED_ONLY].filter((name) => name !== 'node:sqlite'),
-);
+export const builtinModules: readonly string[] = Object.freeze([...NAMES, ...PREFIXED_ONLY]);
+
+export const withdrawBuiltin = (name: string): boolean => units.delete(name);
 
 export function isBuiltin(name: unknown): boolean {
   return units.has(name as string);

@@ -33,6 +33,7 @@ export function adoptLaunch(): void {
   if (getVariable('NODE_PENDING_DEPRECATION') === '1') flags.push(['--pending-deprecation', []]);
   if (getVariable('NODE_PRESERVE_SYMLINKS') === '1') flags.push(['--preserve-symlinks', []]);
   adoptOptions(flags);
+  if (flag('--no-experimental-sqlite')) require('#module/builtins').withdrawBuiltin('node:sqlite');
   if (flag('--no-experimental-websocket')) Reflect.deleteProperty(globalThis, 'WebSocket');
   if (flag('--no-experimental-global-navigator')) {
     for (const name of ['navigator', 'Navigator']) Reflect.deleteProperty(globalThis, name);

@@ -4,6 +4,7 @@
 #include <brotli/encode.h>
 #include <nghttp2/nghttp2ver.h>
 #include <openssl/crypto.h>
+#include <sqlite3.h>
 #include <unicode/uchar.h>
 #include <unicode/uvernum.h>
 #include <v8-initialization.h>
@@ -27,6 +28,7 @@ std::vector<std::pair<std::string_view, std::string>> component_versions() {
       {"nghttp2", NGHTTP2_VERSION},
       {"openssl", OpenSSL_version(OPENSSL_VERSION_STRING)},
       {"spindle", SPINDLE_VERSION},
+      {"sqlite", sqlite3_libversion()},
       {"unicode", U_UNICODE_VERSION},
       {"v8", v8::V8::GetVersion()},
       {"zlib", zlibVersion()},

@@ -11,7 +11,3 @@ test('a module that is not provided loads, and says so when it is used', () => {
   assert.throws(() => new (require('node:wasi').WASI)(), expected);
   assert.strictEqual(require('node:sea').isSea(), false);
 });
-
-test('sqlite fails to load, since that is how packages test for it', () => {
-  assert.throws(() => require('node:sqlite'), /spindle does not provide/);
-});

@@ -9,6 +9,7 @@ const perf = require('node:perf_hooks');
 const stream = require('node:stream');
 const util = require('node:util');
 const v8 = require('node:v8');
+const { DatabaseSync } = require('node:sqlite');
 const vm = require('node:vm');
 const zlib = require('node:zlib');
 const { pair } = require('./values.cjs');
@@ -23,6 +24,12 @@ const written = () => {
   return 'file';
 };
 
+const database = () => {
+  const made = new DatabaseSync(':memory:');
+  made.exec("CREATE TABLE t (k PRIMARY KEY, v); INSERT INTO t VALUES (1, 'one')");
+  return made;
+};
+
 const subjects = {
   ...Object.fromEntries(MODULES.map((name) => [name, () => require(`node:${name}`)])),
   Buffer: () => Buffer,
@@ -34,6 +41,7 @@ const subjects = {
   BlockList: () => new net.BlockList(),
   BrotliCompress: () => zlib.createBrotliCompress(),
   Cipher: () => crypto.createCipheriv('aes-128-cbc', KEY, KEY),
+  DatabaseSync: database,
   Decipher: () => crypto.createDecipheriv('aes-128-gcm', KEY, KEY),
   Deserializer: (call) =>
     new v8.Deserializer(
@@ -64,6 +72,7 @@ const subjects = {
   Timeout: () => setTimeout(() => {}, 1),
   URL: () => new URL('http://a/b?c=d'),
   URLSearchParams: () => new URLSearchParams('a=b'),
+  StatementSync: () => database().prepare('SELECT ?, :name, v FROM t'),
   ZstdDecompress: () => zlib.createZstdDecompress(),
 };
 
