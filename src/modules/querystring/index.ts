@@ -6,16 +6,27 @@ import { codedError } from '#internal/errors';
 
 type Codec = (text: string) => string;
 
-const IS_SAFE = Array.from({ length: 0x80 }, (_, code) =>
-  /[\w!'()*.~-]/.test(String.fromCharCode(code)),
-);
+// Undefined for a character that stands as it is.
+const ASCII_ESCAPES = Array.from({ length: 0x80 }, (_, code) => {
+  const escaped = encodeURIComponent(String.fromCharCode(code));
+  return escaped.length > 1 ? escaped : undefined;
+});
 
 function escapeText(value: unknown): string {
   const text = typeof value === 'object' ? String(value) : `${value}`;
-  let at = 0;
-  while (at < text.length && IS_SAFE[text.charCodeAt(at) & 0x7f] && text.charCodeAt(at) < 0x80)
-    at++;
-  if (at === text.length) return text;
+  let escaped = '';
+  let start = 0;
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code >= 0x80) return escapeBeyondAscii(text);
+    if (ASCII_ESCAPES[code] === undefined) continue;
+    escaped += text.slice(start, at) + ASCII_ESCAPES[code];
+    start = at + 1;
+  }
+  return start === 0 ? text : escaped + text.slice(start);
+}
+
+function escapeBeyondAscii(text: string): string {
   if (text.isWellFormed()) return encodeURIComponent(text);
   // Node pairs a stray surrogate with whatever follows it.
   const paired = text.replace(/[\ud800-\udfff](.?)/gs, (pair, next) => {

@@ -40,8 +40,9 @@ export class TextEncoder {
     if (!(#encoding in this)) throw invalidThis('TextEncoder');
     checkString(text, 'src');
     if (!isUint8Array(into)) throw invalidArgType('dest', 'Uint8Array', into);
-    const [read, written] = binding.encodeInto(text, into);
-    return { read, written };
+    const counts = binding.encodeInto(text, into);
+    if (typeof counts === 'number') return { read: counts, written: counts };
+    return { read: counts[0], written: counts[1] };
   }
 
   [INSPECT](depth: number, options: object): unknown {

@@ -110,14 +110,17 @@ class Decoder final : public js::Wrapped {
   bool is_at_start_ = true;
 };
 
-// The characters read, and the bytes written.
-std::pair<size_t, size_t> encode_into(Realm& realm, v8::Local<v8::String> text, ByteSpan into) {
+// How much was read and written, or one number where they are the same, which spares an array.
+std::variant<size_t, std::pair<size_t, size_t>> encode_into(Realm& realm,
+                                                            v8::Local<v8::String> text,
+                                                            ByteSpan into) {
   size_t read = 0;
-  if (into.empty()) return {0, 0};
+  if (into.empty()) return read;
   const size_t written =
       text->WriteUtf8V2(realm.isolate(), reinterpret_cast<char*>(into.data()), into.size(),
                         v8::String::WriteFlags::kReplaceInvalidUtf8, &read);
-  return {read, written};
+  if (read == written) return read;
+  return std::pair(read, written);
 }
 
 constexpr js::Member kMembers[] = {
