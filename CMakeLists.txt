@@ -33,7 +33,7 @@ add_library(libraries INTERFACE)
 target_include_directories(libraries INTERFACE src)
 target_include_directories(libraries SYSTEM INTERFACE ${LIBRARY_HEADERS})
 foreach(name ssl crypto nghttp2 cares z brotlienc brotlidec zstd icuuc icui18n hdr_histogram
-             sqlite3)
+             sqlite3 z-ng)
   find_library(LIBRARY_${name} ${name} REQUIRED)
   target_link_libraries(libraries INTERFACE ${LIBRARY_${name}})
 endforeach()

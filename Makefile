@@ -85,6 +85,7 @@ conda: stage
 	SPINDLE_VERSION=$(VERSION) SPINDLE_STAGE=$(abspath $(BUILD)/$(RELEASE)) \
 	  NODEJS_VERSION=$(call pinned,nodejs) OPENSSL_VERSION=$(call pinned,openssl) \
 	  GXX_VERSION=$(call pinned,gxx) HDR_VERSION=$(call pinned,hdrhistogram-c) \
+	  ZLIB_NG_VERSION=$(call pinned,zlib-ng) \
 	  rattler-build build --recipe packaging/recipe.yaml -c conda-forge --output-dir $(BUILD)/conda
 
 # Needs root, and the programs that docs/deploy.md lists.

@@ -20,6 +20,7 @@ dependencies:
   - libnghttp2=1.68.1
   - c-ares=1.34.8
   - zlib=1.3.2
+  - zlib-ng=2.3.3
   - brotli=1.2.1
   - zstd=1.5.7
   - icu=78.3

@@ -22,6 +22,7 @@ requirements:
     - nodejs ==${{ env.get("NODEJS_VERSION") }}
     - openssl >=${{ env.get("OPENSSL_VERSION") }}
     - libstdcxx >=${{ env.get("GXX_VERSION") }}
+    - zlib-ng ==${{ env.get("ZLIB_NG_VERSION") }}
     - hdrhistogram-c ==${{ env.get("HDR_VERSION") }}
 
 tests:

@@ -1,4 +1,4 @@
-#include <zlib.h>
+#include <zlib-ng.h>
 
 #include <mutex>
 
@@ -102,7 +102,7 @@ class CodecHandle final : public js::Wrapped {
 };
 
 uint32_t checksum(std::string_view data, uint32_t so_far) {
-  return data.empty() ? so_far : crc32_z(so_far, as_bytes(data).data(), data.size());
+  return data.empty() ? so_far : zng_crc32_z(so_far, as_bytes(data).data(), data.size());
 }
 
 constexpr js::Member kMembers[] = {

@@ -1,5 +1,5 @@
-#define ZLIB_CONST
-#include <zlib.h>
+// zlib-ng writes the same formats about twice as fast: see bench/programs/compression.cjs.
+#include <zlib-ng.h>
 
 #include <algorithm>
 #include <array>
@@ -13,7 +13,7 @@ class ZlibCodec final : public Codec {
  public:
   explicit ZlibCodec(CodecSettings settings) : settings_(std::move(settings)) {}
   ~ZlibCodec() override {
-    if (is_open_) compresses() ? deflateEnd(&stream_) : inflateEnd(&stream_);
+    if (is_open_) compresses() ? zng_deflateEnd(&stream_) : zng_inflateEnd(&stream_);
   }
 
   Result<void> step(ByteView& input, ByteSpan& output, int flush) override {
@@ -41,7 +41,7 @@ class ZlibCodec final : public Codec {
   Result<void> reset() override {
     if (!is_open_) return {};
     first_byte_.reset();
-    const int status = compresses() ? deflateReset(&stream_) : inflateReset(&stream_);
+    const int status = compresses() ? zng_deflateReset(&stream_) : zng_inflateReset(&stream_);
     return status == Z_OK && prime() ? Result<void>() : failure(Z_STREAM_ERROR);
   }
 
@@ -67,16 +67,16 @@ class ZlibCodec final : public Codec {
     if (settings_.mode == kUnzip) bits += 32;
     if (settings_.mode == kDeflateRaw) bits = -std::max(bits, 9);
     if (settings_.mode == kInflateRaw) bits = -bits;
-    is_open_ = Z_OK == (compresses() ? deflateInit2(&stream_, given[kLevel], Z_DEFLATED, bits,
-                                                    given[kMemoryLevel], given[kStrategy])
-                                     : inflateInit2(&stream_, bits));
+    is_open_ = Z_OK == (compresses() ? zng_deflateInit2(&stream_, given[kLevel], Z_DEFLATED, bits,
+                                                        given[kMemoryLevel], given[kStrategy])
+                                     : zng_inflateInit2(&stream_, bits));
     return is_open_ && prime();
   }
 
   int set_dictionary() {
     const ByteView words = as_bytes(settings_.dictionary);
-    return (compresses() ? deflateSetDictionary : inflateSetDictionary)(&stream_, words.data(),
-                                                                        words.size());
+    return (compresses() ? zng_deflateSetDictionary : zng_inflateSetDictionary)(
+        &stream_, words.data(), words.size());
   }
 
   // A zlib stream asks for its dictionary when it is read, and gzip has none.
@@ -88,27 +88,27 @@ class ZlibCodec final : public Codec {
 
   int compress(int flush) {
     if (needs_tuning_) {
-      const uInt held = std::exchange(stream_.avail_in, 0);
-      needs_tuning_ = Z_BUF_ERROR == deflateParams(&stream_, settings_.parameters[kLevel],
-                                                   settings_.parameters[kStrategy]);
+      const uint32_t held = std::exchange(stream_.avail_in, 0);
+      needs_tuning_ = Z_BUF_ERROR == zng_deflateParams(&stream_, settings_.parameters[kLevel],
+                                                       settings_.parameters[kStrategy]);
       stream_.avail_in = held;
     }
-    return deflate(&stream_, flush);
+    return zng_deflate(&stream_, flush);
   }
 
   int decompress(int flush) {
     constexpr uint8_t kGzipMark = 0x1f;  // No zlib header begins so.
     if (!first_byte_ && stream_.avail_in > 0) first_byte_ = *stream_.next_in;
-    int status = inflate(&stream_, flush);
+    int status = zng_inflate(&stream_, flush);
     if (status == Z_NEED_DICT && !settings_.dictionary.empty() && set_dictionary() == Z_OK) {
-      status = inflate(&stream_, flush);
+      status = zng_inflate(&stream_, flush);
     }
     const bool has_members = !settings_.stops_at_first_end && first_byte_ == kGzipMark &&
                              (settings_.mode == kGunzip || settings_.mode == kUnzip);
     // Zeros after a member are padding.
     while (has_members && status == Z_STREAM_END && stream_.avail_in > 0 && *stream_.next_in != 0) {
-      inflateReset(&stream_);
-      status = inflate(&stream_, flush);
+      zng_inflateReset(&stream_);
+      status = zng_inflate(&stream_, flush);
     }
     return status;
   }
@@ -125,7 +125,7 @@ class ZlibCodec final : public Codec {
   }
 
   CodecSettings settings_;
-  z_stream stream_{};
+  zng_stream stream_{};
   std::optional<uint8_t> first_byte_;
   bool is_open_ = false;
   bool needs_tuning_ = false;
