@@ -24,7 +24,7 @@ class StatementHandle final : public js::Wrapped {
 
   StatementHandle(Lease<Connection> owner, Connection& connection, SlotId id)
       : owner_(owner), abandoned_(connection.abandoned), id_(id) {}
-  ~StatementHandle() { abandoned_->push_back(id_); }
+  ~StatementHandle() override { abandoned_->push_back(id_); }
 
   Result<js::Value> all(Realm& realm, uint8_t manner, Values values);
   Result<js::Value> first(Realm& realm, uint8_t manner, Values values);
