@@ -1,8 +1,10 @@
 #include "modules/url/quick_parser.h"
 
 #include <arpa/inet.h>
+#include <unicode/uidna.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <span>
 
@@ -49,11 +51,35 @@ bool is_canonical_address(int family, const std::string& text) {
          (!text.contains('.') && text == inet_ntop(family, &address, written, sizeof written));
 }
 
-// Whether a name in lower case is neither international nor, by its last label, an address.
-bool is_plain_domain(Text name) {
-  if (name.ends_with('.')) name.remove_suffix(1);
-  const Text last_label = name.substr(name.rfind('.') + 1);
-  return !last_label.empty() && !is_digit(last_label[0]) && !name.contains("xn--");
+// Whether its last label shows that a host is no address.
+bool is_domain(Text host) {
+  if (host.ends_with('.')) host.remove_suffix(1);
+  const Text last_label = host.substr(host.rfind('.') + 1);
+  return !last_label.empty() && !is_digit(last_label[0]);
+}
+
+// Whether a name in lower case is neither international nor an address.
+bool is_plain_domain(Text name) { return is_domain(name) && !name.contains("xn--"); }
+
+bool has_unusual_character(Text host) {
+  static constexpr EncodeSet kUnusual = kFormSet.with("*");
+  return std::ranges::any_of(host, [](char c) { return kUnusual.has(c); });
+}
+
+// ICU also objects to some names that the Standard allows, such as those with an empty label.
+bool append_international(Text name, std::string& href) {
+  UErrorCode status = U_ZERO_ERROR;
+  static const UIDNA* const mapper = uidna_openUTS46(
+      UIDNA_CHECK_BIDI | UIDNA_CHECK_CONTEXTJ | UIDNA_NONTRANSITIONAL_TO_ASCII, &status);
+  std::array<char, 256> written;
+  if (mapper == nullptr || name.size() > 4 * written.size()) return false;
+  UIDNAInfo info = UIDNA_INFO_INITIALIZER;
+  const int length = uidna_nameToASCII_UTF8(mapper, name.data(), static_cast<int>(name.size()),
+                                            written.data(), written.size(), &info, &status);
+  if (U_FAILURE(status) != 0 || info.errors != 0) return false;
+  const Text ascii(written.data(), length);
+  href += ascii;
+  return is_domain(ascii) && !has_unusual_character(ascii);
 }
 
 bool append_host(Text host, bool is_special, std::string& href) {
@@ -63,8 +89,8 @@ bool append_host(Text host, bool is_special, std::string& href) {
            is_canonical_address(AF_INET6, std::string(host.substr(1, host.size() - 2)));
   }
   const size_t start = href.size();
-  static constexpr EncodeSet kUnusual = kFormSet.with("*");
-  if (std::ranges::any_of(host, [](char c) { return kUnusual.has(c); })) return false;
+  if (has_unusual_character(host) || host.contains("xn--"))
+    return is_special && append_international(host, href);
   href += host;
   if (!is_special) return true;
   for (char& c : std::span(href).subspan(start)) c = lower(c);

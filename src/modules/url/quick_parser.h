@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-// Parses the URLs that services meet, and leaves the Standard's odd corners (international and
+// Parses the URLs that services meet, and leaves the Standard's odd corners (doubtful and
 // numeric hosts, drive letters, backslashes, white space) to the whatwg-url package.
 namespace spindle::url {
 

@@ -55,6 +55,15 @@ test('the quick parser agrees with the complete one', () => {
   }
 });
 
+test('the two parsers agree on international hosts', () => {
+  const pieces = [...'aZ1.-_%*é߲ßς。１／中א١\u0301\u00ad\u200c\u200d\ud800😀', 'xn--', 'xn--9ca', '.com'];
+  for (let round = 0; round < 4000; round++) {
+    const input = `https://${Array.from({ length: 1 + below(4) }, () => pick(pieces)).join('')}/`;
+    assert.equal(URL.parse(input)?.href, URL.parse(`\t${input}`)?.href, input);
+  }
+  assert.equal(new URL('https://Straße.example/').host, 'xn--strae-oqa.example');
+});
+
 test('the quick setters agree with the complete ones', () => {
   for (let round = 0; round < 3000; round++) {
     const quick = URL.parse(randomUrl());
