@@ -20,8 +20,9 @@ const QUIET = {
   NODE_ENV: 'production',
 };
 
+/** `runtime` may also be the path of a program. */
 export function start(runtime: string, args: string[], env: object = {}): ChildProcess {
-  const [program = '', ...flags] = RUNTIMES[runtime] ?? [];
+  const [program = '', ...flags] = RUNTIMES[runtime] ?? [runtime];
   return spawn(program, [...flags, ...args], {
     env: { ...process.env, ...QUIET, ...env },
     stdio: ['ignore', 'pipe', 'inherit'],

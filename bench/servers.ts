@@ -51,7 +51,7 @@ export async function drive(port: number, load: Load, seconds: number): Promise<
 }
 
 /** Requests for each second of the server's CPU time, once it is warm. */
-async function score(server: { pid: number; port: number }, load: Load): Promise<number> {
+export async function score(server: { pid: number; port: number }, load: Load): Promise<number> {
   await drive(server.port, load, 1);
   const before = cpuSeconds(server.pid);
   return (await drive(server.port, load, SECONDS)) / (cpuSeconds(server.pid) - before);

@@ -56,7 +56,12 @@ test('the quick parser agrees with the complete one', () => {
 });
 
 test('the two parsers agree on international hosts', () => {
-  const pieces = [...'aZ1.-_%*é߲ßς。１／中א١\u0301\u00ad\u200c\u200d\ud800😀', 'xn--', 'xn--9ca', '.com'];
+  const pieces = [
+    ...'aZ1.-_%*é߲ßς。１／中א١\u0301\u00ad\u200c\u200d\ud800😀',
+    'xn--',
+    'xn--9ca',
+    '.com',
+  ];
   for (let round = 0; round < 4000; round++) {
     const input = `https://${Array.from({ length: 1 + below(4) }, () => pick(pieces)).join('')}/`;
     assert.equal(URL.parse(input)?.href, URL.parse(`\t${input}`)?.href, input);
