@@ -27,7 +27,15 @@ Result<Database> open_database(const std::string& path, int flags);
 std::unexpected<Error> failure(sqlite3* database, int code = SQLITE_OK);
 std::unexpected<Error> invalid_state(std::string_view message);
 
+// Rows are copies of one blank object, so that they share a hidden class.
+struct RowShape {
+  std::vector<std::string> names;
+  std::vector<v8::Global<v8::Name>> keys;
+  v8::Global<v8::Object> blank;
+};
+
 struct Statement {
+  RowShape shape;
   Owned<sqlite3_stmt, sqlite3_finalize> compiled;
   uint32_t runs = 0;  // By this an iterator knows that its run is still the latest.
   bool is_running = false;

@@ -107,31 +107,64 @@ class Cursor : Pinned {
     return {};
   }
 
-  // The names are read after the first step, which compiles the statement anew if the schema
-  // changed.
-  Result<js::Value> row() {
-    const int count = sqlite3_column_count(compiled());
-    cells_.clear();
+  // It must follow the first step, which compiles the statement anew if the schema has changed.
+  Result<void> update_shape(int count) {
+    RowShape& shape = statement_.shape;
+    if (std::cmp_not_equal(shape.names.size(), count)) shape.blank.Reset();
+    shape.names.resize(count);
     for (int column = 0; column < count; ++column) {
-      cells_.push_back(read_value(realm_, sqlite3_column_value(compiled(), column),
-                                  (manner_ & Manner::kBigInts) != 0));
-      if (cells_.back().IsEmpty()) return fail(Error::thrown());
-    }
-    if ((manner_ & Manner::kArrays) != 0) return js::make_array(realm_, cells_);
-    for (auto column = static_cast<int>(names_.size()); column < count; ++column) {
       const char* name = sqlite3_column_name(compiled(), column);
       if (name == nullptr) return failure(nullptr, SQLITE_NOMEM);
-      names_.emplace_back(js::name(realm_, name));
+      if (shape.names[column] == name) continue;
+      shape.names[column] = name;
+      shape.blank.Reset();
     }
-    return v8::Object::New(realm_.isolate(), v8::Null(realm_.isolate()), names_.data(),
-                           cells_.data(), count);
+    if (!shape.blank.IsEmpty()) return {};
+    v8::Isolate* isolate = realm_.isolate();
+    const auto blank = v8::Object::New(isolate);
+    if (blank->SetPrototypeV2(realm_.context(), v8::Null(isolate)).IsNothing())
+      return fail(Error::thrown());
+    shape.keys.clear();
+    for (const std::string& name : shape.names) {
+      const auto key = js::name(realm_, name);
+      shape.keys.emplace_back(isolate, key);
+      if (blank->CreateDataProperty(realm_.context(), key, v8::Null(isolate)).IsNothing())
+        return fail(Error::thrown());
+    }
+    shape.blank.Reset(isolate, blank);
+    return {};
+  }
+
+  Result<js::Value> row() {
+    v8::Isolate* isolate = realm_.isolate();
+    const int count = sqlite3_column_count(compiled());
+    const bool is_array = (manner_ & Manner::kArrays) != 0;
+    if (!is_array && !std::exchange(has_shape_, true)) {
+      if (const Result<void> updated = update_shape(count); !updated) return fail(updated.error());
+    }
+    const RowShape& shape = statement_.shape;
+    const auto object =
+        is_array ? v8::Local<v8::Object>() : shape.blank.Get(isolate)->Clone(isolate);
+    cells_.clear();
+    for (int column = 0; column < count; ++column) {
+      const js::Value cell = read_value(realm_, sqlite3_column_value(compiled(), column),
+                                        (manner_ & Manner::kBigInts) != 0);
+      if (cell.IsEmpty()) return fail(Error::thrown());
+      if (is_array) {
+        cells_.push_back(cell);
+      } else if (object->CreateDataProperty(realm_.context(), shape.keys[column].Get(isolate), cell)
+                     .IsNothing()) {
+        return fail(Error::thrown());
+      }
+    }
+    return is_array ? js::make_array(realm_, cells_) : js::Value(object);
   }
 
   Connection& connection_;
   Realm& realm_;
   Statement& statement_;
   const uint8_t manner_;
-  std::vector<v8::Local<v8::Name>> names_;
+  bool has_shape_ = false;
   std::vector<js::Value> cells_;
 };
 

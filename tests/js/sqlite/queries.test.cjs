@@ -119,3 +119,19 @@ test('a program that ends by itself closes its databases', () => {
   assert.equal(runSelf(['-e', script], { cwd }).status, 0);
   assert.deepEqual(fs.readdirSync(cwd), ['shop.db']);
 });
+
+test('rows follow a change of schema, and may have any names', () => {
+  using database = new DatabaseSync(':memory:');
+  database.exec('CREATE TABLE t (a); INSERT INTO t VALUES (1.5), (2.5)');
+  const query = database.prepare('SELECT * FROM t');
+  assert.deepEqual(query.all(), [row({ a: 1.5 }), row({ a: 2.5 })]);
+  database.exec('ALTER TABLE t RENAME a TO b');
+  assert.deepEqual(query.get(), row({ b: 1.5 }));
+  database.exec('ALTER TABLE t ADD c');
+  assert.deepEqual(query.get(), row({ b: 1.5, c: null }));
+  const odd = database.prepare('SELECT 1 AS x, 2 AS x, 3 AS __proto__, b AS "0" FROM t').all();
+  assert.deepEqual(
+    odd,
+    [1.5, 2.5].map((b) => row({ x: 2, ['__proto__']: 3, 0: b })),
+  );
+});
