@@ -1,12 +1,12 @@
 #include "protocols/http1/untidy_lines.h"
 
 #include <algorithm>
+#include <array>
 
 namespace spindle::http1 {
 namespace {
 
-constexpr std::string_view kProtocol = "HTTP/";
-constexpr size_t kVersionSize = kProtocol.size() + 3;
+constexpr std::array<std::string_view, 3> kProtocols{"HTTP/", "RTSP/", "ICE/"};
 constexpr const char* kExpectedProtocol = "Expected HTTP/, RTSP/ or ICE/";
 
 std::unexpected<Fault> refuse(const char* code, const char* reason, size_t offset) {
@@ -28,23 +28,37 @@ bool has_usable_ending(std::string_view line, Strictness strictness) {
   return line.ends_with("\r\n") || strictness == Strictness::kInsecure;
 }
 
-// Reads "HTTP/1.1" at `at`, and gives the version that the scanner can take in its place.
-std::expected<std::string_view, Fault> read_version(std::string_view text, size_t at,
-                                                    Strictness strictness, StandIn& stand_in) {
-  text.remove_prefix(at);
-  if (!text.starts_with(kProtocol)) {
-    return refuse("INVALID_CONSTANT", kExpectedProtocol, at + shared_prefix(text, kProtocol));
+std::string_view nearest_protocol(std::string_view text) {
+  return std::ranges::max(kProtocols, {}, [&](auto name) { return shared_prefix(text, name); });
+}
+
+std::optional<Fault> check_protocol(std::string_view method, std::string_view text, size_t at) {
+  if (text.substr(at).starts_with("ICE/") && method != "SOURCE") {
+    return Fault{"INVALID_CONSTANT", "Expected SOURCE method for ICE/x.x request", at + 3};
   }
-  const std::string_view number = text.substr(kProtocol.size(), 3);
+  const bool is_shared = method == "GET" || method == "POST" || method == "OPTIONS";
+  if (is_shared || !text.substr(at).starts_with("RTSP/")) return std::nullopt;
+  return Fault{"INVALID_CONSTANT", "Invalid method for RTSP/x.x request", at + 4};
+}
+
+// Moves `at` over "HTTP/1.1", and gives the version that the scanner can take in its place.
+std::expected<std::string_view, Fault> read_version(std::string_view text, size_t& at,
+                                                    Strictness strictness, StandIn& stand_in) {
+  const std::string_view protocol = nearest_protocol(text.substr(at));
+  const size_t shared = shared_prefix(text.substr(at), protocol);
+  at += shared;
+  if (shared < protocol.size()) return refuse("INVALID_CONSTANT", kExpectedProtocol, at);
+  const std::string_view number = text.substr(at, 3);
   const bool is_shaped =
       number.size() == 3 && is_digit(number[0]) && number[1] == '.' && is_digit(number[2]);
   const bool is_known = number == "0.9" || number == "1.0" || number == "1.1" || number == "2.0";
   if (number.size() > 1 && is_digit(number[0]) && number[1] != '.') {
-    return refuse("INVALID_VERSION", "Expected dot", at + kProtocol.size() + 1);
+    return refuse("INVALID_VERSION", "Expected dot", at + 1);
   }
   if (!is_shaped || !(is_known || strictness == Strictness::kInsecure)) {
-    return refuse("INVALID_VERSION", "Invalid HTTP version", at + kProtocol.size() + number.size());
+    return refuse("INVALID_VERSION", "Invalid HTTP version", at + number.size());
   }
+  at += number.size();
   stand_in.version = {number[0] - '0', number[2] - '0'};
   return number[0] > '0' && number[2] > '0' ? "HTTP/1.1" : "HTTP/1.0";
 }
@@ -63,8 +77,9 @@ std::optional<Fault> check_length(std::string_view value, size_t at) {
 
 std::optional<Fault> check_opening(std::string_view start, bool is_request) {
   if (!is_request) {
-    const size_t shared = shared_prefix(start, kProtocol);
-    if (shared == std::min(start.size(), kProtocol.size())) return std::nullopt;
+    const std::string_view protocol = nearest_protocol(start);
+    const size_t shared = shared_prefix(start, protocol);
+    if (shared == std::min(start.size(), protocol.size())) return std::nullopt;
     return Fault{"INVALID_CONSTANT", kExpectedProtocol, shared};
   }
   if (start.starts_with("PRI * HTTP/2.0")) {
@@ -126,10 +141,11 @@ Verdict judge_request_line(std::string_view line, Strictness strictness) {
   std::string_view version = "HTTP/1.0";
   size_t end = target_at + target.size();
   if (end < text.size()) {
-    const auto read = read_version(text, skip_spaces(end), strictness, stand_in);
+    end = skip_spaces(end);
+    if (const auto fault = check_protocol(method, text, end)) return std::unexpected(*fault);
+    const auto read = read_version(text, end, strictness, stand_in);
     if (!read) return std::unexpected(read.error());
     version = *read;
-    end = skip_spaces(end) + kVersionSize;
   }
   if (end < text.size() || !has_usable_ending(line, strictness)) {
     return refuse("INVALID_VERSION", "Expected CRLF after version", end + 1);
@@ -142,16 +158,17 @@ Verdict judge_request_line(std::string_view line, Strictness strictness) {
 Verdict judge_status_line(std::string_view line, Strictness strictness) {
   const std::string_view text = without_ending(line);
   StandIn stand_in;
-  const auto version = read_version(text, 0, strictness, stand_in);
+  size_t version_end = 0;
+  const auto version = read_version(text, version_end, strictness, stand_in);
   if (!version) return std::unexpected(version.error());
-  if (!text.substr(kVersionSize).starts_with(' ')) {
-    return refuse("INVALID_VERSION", "Expected space after version", kVersionSize);
+  if (!text.substr(version_end).starts_with(' ')) {
+    return refuse("INVALID_VERSION", "Expected space after version", version_end);
   }
-  const std::string_view rest = text.substr(kVersionSize + 1);
+  const std::string_view rest = text.substr(version_end + 1);
   const size_t digits = std::ranges::find_if_not(rest, is_digit) - rest.begin();
-  if (digits < 3) return refuse("INVALID_STATUS", "Invalid status code", kVersionSize + 1 + digits);
+  if (digits < 3) return refuse("INVALID_STATUS", "Invalid status code", version_end + 1 + digits);
   if (rest.size() > 3 && rest[3] != ' ') {
-    return refuse("INVALID_STATUS", "Invalid response status", kVersionSize + 5);
+    return refuse("INVALID_STATUS", "Invalid response status", version_end + 5);
   }
   if (const size_t stray = text.find('\r'); stray != std::string_view::npos) {
     return refuse("STRICT", "Expected LF after CR", stray + 1);
