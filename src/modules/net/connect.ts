@@ -262,6 +262,14 @@ class Dialler {
   }
 }
 
+/** A socket that is connected can be said to connect only to the peer that it has. */
+function connectAgain(socket: Socket, { path, host, port }: ConnectOptions): void {
+  const name = path || host || 'localhost';
+  const isPeer = Number(port) === socket.remotePort && [socket._host, socket.remoteAddress].includes(name);
+  if (!isPeer) socket.destroy(networkError('EISCONN', 'connect', `${name}`));
+  else if (!socket.destroyed) for (const event of ['connect', 'ready']) socket.emit(event);
+}
+
 export function connect(socket: Socket, args: unknown[]): void {
   const [options, onConnect] = normalizeArgs<ConnectOptions>(args);
   if (clientSockets.hasSubscribers) clientSockets.publish({ socket });
@@ -272,12 +280,11 @@ export function connect(socket: Socket, args: unknown[]): void {
   if (socket.destroyed) {
     socket._handle = null;
     socket._peername = undefined;
-    socket._undestroy();
   }
+  if (!socket._handle) socket._undestroy();
   const { path } = options;
   if (socket._handle && !socket.connecting && socket._handle.descriptor() >= 0) {
-    const error = networkError('EISCONN', 'connect', `${path || options.host || 'localhost'}`);
-    nextTick(() => socket.destroy(error));
+    nextTick(connectAgain, socket, options);
     return;
   }
   const handle = socket._handle ?? binding.createStream();

@@ -1,3 +1,7 @@
+const logs: Record<string, AnyFunction> = {};
+
 /** The log of a section of `NODE_DEBUG`. Call it with `?.`, so that without one it costs nothing. */
-export const debugLogOf = (section: string): AnyFunction | undefined =>
-  process.env.NODE_DEBUG ? require('#util/debuglog').debuglog(section) : undefined;
+export function debugLogOf(section: string): AnyFunction | undefined {
+  if (process.env.NODE_DEBUG) logs[section] ??= require('#util/debuglog').debuglog(section);
+  return logs[section];
+}

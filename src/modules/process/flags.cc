@@ -80,7 +80,7 @@ constexpr Flag kFlags[] = {
     {"--no-experimental-sqlite"},
     {"--no-experimental-websocket"},
     {"--no-global-search-paths"},
-    {"--no-network-family-autoselection"},
+    {"--no-network-family-autoselection", "", "", "--no-enable-network-family-autoselection"},
     {"--no-strip-types", "", "", "--no-experimental-strip-types"},
     {"--pending-deprecation"},
     {"--report-compact"},

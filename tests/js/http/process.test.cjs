@@ -27,6 +27,7 @@ test('NODE_DEBUG logs connections, after a warning', () => {
   const { stderr } = runSelf(['-e', source], { env: { ...process.env, NODE_DEBUG: 'http,net' } });
   for (const line of [/can expose sensitive data/, /^HTTP \d+: /m, /^NET \d+: /m])
     assert.match(stderr, line);
+  assert.equal(stderr.match(/can expose/g).length, 1);
 });
 
 test('flags decide whether EventSource and WebSocket are globals', () => {

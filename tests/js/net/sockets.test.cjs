@@ -163,3 +163,23 @@ test("a program that ends by itself removes an unreferenced server's socket file
   });
   assert.deepEqual([stdout, fs.readdirSync(cwd)], ['true\n', []]);
 });
+
+test('connecting again to the same peer succeeds, and keeps the connection', () =>
+  withServer(echo, async (where) => {
+    const socket = net.connect(where);
+    await once(socket, 'ready');
+    await once(socket.connect(where), 'connect');
+    assert.equal(`${await readAll(socket.end('kept'))}`, 'kept');
+  }));
+
+test('a socket that was ended before it ever connected is writable once it does', () =>
+  withServer(echo, async (where) => {
+    const socket = new net.Socket();
+    await once(socket.end(), 'finish');
+    assert.equal(`${await readAll(socket.connect(where).end('anew'))}`, 'anew');
+  }));
+
+test('the older name of the flag turns off the choice of a family', () => {
+  const flag = '--no-enable-network-family-autoselection';
+  assert.equal(runSelf([flag, '-p', 'net.getDefaultAutoSelectFamily()']).stdout, 'false\n');
+});
