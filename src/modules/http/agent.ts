@@ -133,7 +133,7 @@ function watch(agent: Agent, socket: HttpSocket, options: RequestOptions): void 
 }
 
 function onFree(this: Agent, socket: HttpSocket, options: RequestOptions): void {
-  if (!socket.writable || socket.readableLength > 0) {
+  if (!socket.writable || socket.readableEnded || socket.readableLength > 0) {
     socket.destroy();
     return;
   }

@@ -9,11 +9,12 @@ import { publishEntry } from '#perf_hooks/entries';
 import type { ClientRequest } from './client';
 import { kClient } from './client_state';
 import { connectionReset } from './header_checks';
-import { abandon, completeMessage, fillHead, IncomingMessage } from './incoming';
+import { completeMessage, fillHead, IncomingMessage } from './incoming';
 import { emitClose, emitDrain, type HttpSocket } from './outgoing';
 import {
   createParser,
   feed,
+  HAS_FRAMING,
   IS_WHOLE,
   KEEPS_ALIVE,
   methodOrStatusOf,
@@ -47,8 +48,9 @@ function onData(this: ClientSocket, chunk: Uint8Array): void {
     return;
   }
   feed(exchange.parser, exchange, chunk);
-  // Or a socket in a pool would keep its last request alive.
-  if (this.parser === exchange && exchange.request.res?.complete) exchange.close();
+  if (this.parser !== exchange || !exchange.request.res?.complete) return;
+  exchange.close(); // Or a socket in a pool would keep its last request alive.
+  this.removeListener('end', onEnd); // The response is to be read before its request closes.
 }
 
 function onDrain(this: ClientSocket): void {
@@ -66,6 +68,7 @@ function onError(this: ClientSocket, error: Error): void {
   this._hadError = true;
   if (request) emitError(request, error);
   this.parser?.finish();
+  this.destroy();
 }
 
 function onClose(this: ClientSocket): void {
@@ -74,7 +77,6 @@ function onClose(this: ClientSocket): void {
   this.parser?.finish();
   request.destroyed = true;
   if (response?.readable && !response.complete) {
-    abandon(response);
     response.destroy(connectionReset('aborted'));
   }
   reportHangUp(this, request);
@@ -153,6 +155,13 @@ function observe(request: ClientRequest, response: IncomingMessage): void {
   });
 }
 
+/** Not after a head that only a close could end, even if it answers HEAD and so has no body. */
+function keepsAlive(summary: number): boolean {
+  const status = methodOrStatusOf(summary);
+  const isFramed = (summary & HAS_FRAMING) !== 0 || [101, 204, 304].includes(status);
+  return isFramed && (summary & KEEPS_ALIVE) !== 0;
+}
+
 class Exchange {
   declare request: ClientRequest;
   declare socket: ClientSocket;
@@ -201,7 +210,7 @@ class Exchange {
     } else {
       this.incoming = response;
       try {
-        this.respond(response, (summary & KEEPS_ALIVE) !== 0);
+        this.respond(response, keepsAlive(summary));
       } finally {
         if ((summary & IS_WHOLE) !== 0) this.onComplete('');
       }
@@ -230,9 +239,9 @@ class Exchange {
     });
   }
 
-  respond(response: IncomingMessage, keepsAlive: boolean): void {
+  respond(response: IncomingMessage, isReusable: boolean): void {
     const { request } = this;
-    if (!keepsAlive) request.shouldKeepAlive = false;
+    if (!isReusable) request.shouldKeepAlive = false;
     request.res = response;
     response.req = request;
     observe(request, response);

@@ -30,7 +30,7 @@ export function addField(headers: Headers, key: string, value: string, joinsAll:
   if (key === 'set-cookie') {
     if (old === undefined) headers[key] = [value];
     else (old as string[]).push(value);
-  } else if (old === undefined || !Object.hasOwn(headers, key)) headers[key] = value;
+  } else if (typeof old !== 'string') headers[key] = value;
   else if (key === 'cookie') headers[key] = `${old}; ${value}`;
   else if (joinsAll || !SINGLE.has(key)) headers[key] = `${old}, ${value}`;
 }

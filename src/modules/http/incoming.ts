@@ -1,5 +1,5 @@
 // IncomingMessage. Its stream state, its headers and its socket are made when first asked for.
-import { newStreamEventTable } from '#events/emitter';
+import { EventEmitter, newStreamEventTable } from '#events/emitter';
 import { callableClass } from '#internal/callable_class';
 import { nextTick } from '#internal/ticks';
 import type { Done, Socket } from '#net/socket';
@@ -306,6 +306,7 @@ export const IncomingMessage = callableClass(function IncomingMessage(
   socket?: Socket,
 ) {
   this._events = undefined as never;
+  if (EventEmitter.usingDomains) EventEmitter.call(this);
   this.httpVersionMajor = null;
   this.httpVersionMinor = null;
   this.httpVersion = null;

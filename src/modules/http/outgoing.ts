@@ -1,4 +1,5 @@
 // OutgoingMessage: frames a body, and writes it to a socket or keeps it until there is one.
+import { EventEmitter } from '#events/emitter';
 import { callableClass } from '#internal/callable_class';
 import { invalidArgType, methodNotImplemented, plainError } from '#internal/errors';
 import { nextTick } from '#internal/ticks';
@@ -104,10 +105,21 @@ export function settle(message: OutgoingMessage, error?: Error | null): void {
     return;
   }
   message[kProgress] |= FLUSHED;
+  try {
+    if (message[kStreaming]) runEndCallbacks(message, null);
+  } finally {
+    emitFinish(message);
+  }
+}
+
+/** The connection goes on to its next exchange even if a listener throws. */
+function emitFinish(message: OutgoingMessage): void {
   message[kOnFinish](false);
-  if (message[kStreaming]) runEndCallbacks(message, null);
-  message.emit('finish');
-  message[kOnFinish](true);
+  try {
+    message.emit('finish');
+  } finally {
+    message[kOnFinish](true);
+  }
 }
 
 function refuseWrite(message: OutgoingMessage, error: Error, callback?: Done): void {
@@ -362,7 +374,7 @@ class OutgoingMessageMembers extends Stream {
       if (this.destroyed) refuseWrite(this, streamDestroyed('write'), () => {});
       else chunk = given;
     }
-    if (!this._header) {
+    if (!this._header && !(given && this.destroyed)) {
       this._contentLength = sizeOf(chunk, encoding);
       this._implicitHeader();
     }
@@ -490,6 +502,7 @@ export const OutgoingMessage = callableClass(function OutgoingMessage(
   options?: OutgoingOptions,
 ) {
   this._events = undefined as never;
+  if (EventEmitter.usingDomains) EventEmitter.call(this);
   this.finished = false;
   this.shouldKeepAlive = true;
   this._header = null;

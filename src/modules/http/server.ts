@@ -112,6 +112,7 @@ export function storeHTTPOptions(this: Server, options: HttpServerOptions): void
   this.maxRequestsPerSocket = 0;
 }
 
+const { emit } = NetServer.prototype;
 const kRejection: unique symbol = Symbol.for('nodejs.rejection');
 
 class ServerMembers extends NetServer {
@@ -132,7 +133,7 @@ class ServerMembers extends NetServer {
   /** Where nobody else would see the 'connection' event, no Socket is made for it. */
   override [kServe](handle: StreamHandle): void {
     const isSeen =
-      this._events.connection !== connectionListener || this.emit !== NetServer.prototype.emit;
+      this._events.connection !== connectionListener || this.emit !== emit;
     if (isSeen || this.pauseOnConnect || isWatchedForSockets()) {
       super[kServe](handle);
       return;

@@ -94,6 +94,8 @@ export class ServerConnection extends ServerLink {
   declare requests: number;
   declare hasFailed: boolean;
   declare wasOverdue: boolean;
+  /** The last request asked for another protocol. */
+  declare wasAskedToSwitch: boolean;
   declare upgrade: { request: IncomingMessage; stream?: UpgradeStream } | null;
 
   constructor(server: Server) {
@@ -105,6 +107,7 @@ export class ServerConnection extends ServerLink {
       this.isDispatching =
       this.hasFailed =
       this.wasOverdue =
+      this.wasAskedToSwitch =
         false;
     server[kSettings].connections.add(this);
     debug?.('server: new connection');
@@ -126,6 +129,7 @@ export class ServerConnection extends ServerLink {
     fillHead(request, summary, fields);
     this.incoming = request;
     enterRequest(request);
+    this.wasAskedToSwitch = request.upgrade === true;
     if (request.upgrade && this.tryUpgrade(request, summary)) return;
 
     const response = this.createResponse(request, summary);
@@ -136,11 +140,13 @@ export class ServerConnection extends ServerLink {
       const dispatch = tracking.wrap?.('HTTPINCOMINGMESSAGE', this.dispatch, {}, true);
       if (dispatch) dispatch.call(this, request, response, summary);
       else this.dispatch(request, response, summary);
+      this.isDispatching = false;
     } finally {
+      const hasThrown = this.isDispatching;
       this.isDispatching = false;
       if ((summary & IS_WHOLE) !== 0) this.onComplete('');
       // With no tick queued, ours would be the next thing to run, so it need not be queued either.
-      if (this.sent !== null && (schedule[HAS_TICKS] !== 0 || this.incoming !== null))
+      if (this.sent !== null && (schedule[HAS_TICKS] !== 0 || this.incoming !== null || hasThrown))
         this.settleLater();
     }
     const { sent } = this;
@@ -396,16 +402,22 @@ export class ServerConnection extends ServerLink {
 
   onError(error: Error): void {
     // The first failure is enough: this may be the error that we destroyed the socket with.
-    if (!this.hasFailed) this.onFault(error);
+    if (!this.hasFailed) this.fail(error);
   }
 
   onOverdue(): void {
     if (this.wasOverdue) return;
     this.wasOverdue = true;
-    this.onFault(plainError('ERR_HTTP_REQUEST_TIMEOUT', 'Request timeout'));
+    this.fail(plainError('ERR_HTTP_REQUEST_TIMEOUT', 'Request timeout'));
   }
 
-  onFault(error: Error & { code?: string }): void {
+  onFault(error: Error): void {
+    // An ordinary handler may switch protocols by itself, and what follows is then not HTTP.
+    if (this.wasAskedToSwitch && this.incoming === null && this.isOverheard) this.parser.close();
+    else this.fail(error);
+  }
+
+  fail(error: Error & { code?: string }): void {
     const { socket } = this;
     if (this.hasFailed && socket.destroyed) return;
     this.hasFailed = true;
@@ -446,8 +458,8 @@ export class ServerConnection extends ServerLink {
     this.incoming = this.waiting = null;
     const responses = [active ?? [], waiting ?? []].flat();
     for (const { req } of responses) {
-      abandon(req);
       req.destroy(connectionReset('aborted'));
+      abandon(req);
     }
     if (incoming?.upgrade) incoming.destroy(connectionReset('aborted'));
     for (const response of responses) emitClose(response);

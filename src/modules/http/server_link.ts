@@ -209,6 +209,12 @@ export abstract class ServerLink {
     return this.madeSocket === null && !this.isClosed;
   }
 
+  /** Whether a script listens for the bytes too. */
+  get isOverheard(): boolean {
+    const socket = this.madeSocket;
+    return socket !== null && socket.listenerCount('data') + socket.listenerCount('readable') > 1;
+  }
+
   get isDirect(): boolean {
     const socket = this.madeSocket;
     if (socket === null) return !this.isClosed;
