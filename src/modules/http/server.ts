@@ -132,8 +132,7 @@ class ServerMembers extends NetServer {
 
   /** Where nobody else would see the 'connection' event, no Socket is made for it. */
   override [kServe](handle: StreamHandle): void {
-    const isSeen =
-      this._events.connection !== connectionListener || this.emit !== emit;
+    const isSeen = this._events.connection !== connectionListener || this.emit !== emit;
     if (isSeen || this.pauseOnConnect || isWatchedForSockets()) {
       super[kServe](handle);
       return;

@@ -265,7 +265,8 @@ class Dialler {
 /** A socket that is connected can be said to connect only to the peer that it has. */
 function connectAgain(socket: Socket, { path, host, port }: ConnectOptions): void {
   const name = path || host || 'localhost';
-  const isPeer = Number(port) === socket.remotePort && [socket._host, socket.remoteAddress].includes(name);
+  const isPeer =
+    Number(port) === socket.remotePort && [socket._host, socket.remoteAddress].includes(name);
   if (!isPeer) socket.destroy(networkError('EISCONN', 'connect', `${name}`));
   else if (!socket.destroyed) for (const event of ['connect', 'ready']) socket.emit(event);
 }

@@ -53,7 +53,8 @@ test("a response closes although a listener for 'finish' throws", () => {
 });
 
 test("messages belong to the server's domain", () => {
-  const handler = '(req, res) => { console.log(req.domain === own, res.domain === own); res.end() }';
+  const handler =
+    '(req, res) => { console.log(req.domain === own, res.domain === own); res.end() }';
   assert.deepEqual(printedBy(handler, 'const own = domain.create(); own.enter();'), ['true true']);
 });
 
