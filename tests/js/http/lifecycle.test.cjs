@@ -121,7 +121,7 @@ test('a socket is kept after HEAD only if the response names its framing', () =>
 test('ICE and RTSP pass for HTTP, each with its own methods', () =>
   withServer(
     {},
-    (req, res) => res.end(),
+    (_req, res) => res.end(),
     async (port) => {
       const lines = ['SOURCE / ICE', 'OPTIONS * RTSP', 'GET / ICE', 'PUT / RTSP', 'GET / ICY'];
       const answers = await Promise.all(lines.map((line) => talk(port, `${line}/1.0\r\n\r\n`)));
