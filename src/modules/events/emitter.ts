@@ -36,6 +36,7 @@ export interface EmitterOptions {
 }
 
 export interface EventEmitterConstructor {
+  usingDomains?: boolean;
   new (options?: EmitterOptions): EventEmitter;
   (this: EventEmitter, options?: EmitterOptions): void;
   prototype: EventEmitter;
