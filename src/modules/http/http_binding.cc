@@ -98,12 +98,17 @@ class MessageParser final : public js::Wrapped, private http1::Connection {
     audience_ = outer;
   }
 
-  // As on Node, ticks wait until all that one read brought has been dispatched.
+  // As on Node, ticks wait for a piece of a body, or for the end of what one read brought.
   void on_data(ByteView bytes) override {
     const v8::HandleScope handles(realm_.isolate());
-    const Realm::Entry entry(realm_);
+    std::optional<Realm::Entry> entry(std::in_place, realm_);
+    entry_ = &entry;
     report_to(attachment_->owner.Get(realm_.isolate()), attachment_->context.frame(realm_),
               [&] { feed(bytes); });
+    entry_ = nullptr;
+  }
+  void on_more_after_body() override {
+    if (entry_ != nullptr) entry_->emplace(realm_);  // The old one ends first.
   }
   void on_detached() override { attachment_.reset(); }
 
@@ -144,6 +149,7 @@ class MessageParser final : public js::Wrapped, private http1::Connection {
   Realm& realm_;
   Nanos turn_began_at_ = 0;  // Of the response that is next to be sent.
   const Audience* audience_ = nullptr;
+  std::optional<Realm::Entry>* entry_ = nullptr;  // While a native read is dispatched.
   std::unique_ptr<Attachment> attachment_;
 };
 

@@ -79,6 +79,7 @@ void Connection::dispatch(ByteView packet) {
         break;
       case Event::kBody:
         on_body(as_bytes(parser_.body()));
+        if (!input.empty() && mode_ == Mode::kParsing) on_more_after_body();
         break;
       case Event::kComplete:
         waiting_since_ = 0;

@@ -40,6 +40,8 @@ class Connection : public io::Stream::Reader, Pinned {
   // The parser's views are good for the length of each call. Any of them may call any method.
   virtual void on_head(const Parser& parser) = 0;
   virtual void on_body(ByteView bytes) = 0;
+  // More of the same read is still to be dispatched as HTTP.
+  virtual void on_more_after_body() = 0;
   virtual void on_complete(std::string_view trailers) = 0;
   // The fault's offset is into `packet`.
   virtual void on_fault(const Fault& fault, ByteView packet) = 0;

@@ -73,6 +73,16 @@ std::optional<Fault> check_length(std::string_view value, size_t at) {
   return Fault{"INVALID_CONTENT_LENGTH", "Content-Length overflow", at + 20};
 }
 
+std::optional<Fault> check_authority(std::string_view target, size_t at) {
+  const std::string_view authority = target.substr(at, target.find_first_of("/?", at) - at);
+  const size_t odd = std::min(authority.find_first_of("\"#<>\\^`{|}"), authority.size());
+  if (const size_t twice = authority.find("@@"); twice < odd) {
+    return Fault{"INVALID_URL", "Double @ in url", at + twice + 2};
+  }
+  if (odd == authority.size()) return std::nullopt;
+  return Fault{"INVALID_URL", "Unexpected char in url server", at + odd};
+}
+
 }  // namespace
 
 std::optional<Fault> check_opening(std::string_view start, bool is_request) {
@@ -114,14 +124,16 @@ std::optional<Fault> check_target(std::string_view target, bool is_connect) {
     return Fault{"INVALID_URL", is_query ? "Invalid char in url query" : "Invalid char in url path",
                  at};
   }
-  if (target.starts_with('/') || target.starts_with('*') || is_connect) return std::nullopt;
+  if (target.starts_with('/') || target.starts_with('*')) return std::nullopt;
+  if (is_connect) return check_authority(target, 0);
   const size_t scheme =
       std::ranges::find_if_not(target, [](uint8_t byte) { return std::isalpha(byte) != 0; }) -
       target.begin();
-  if (scheme > 0 && target.substr(scheme).starts_with("://")) return std::nullopt;
-  return Fault{"INVALID_URL",
-               scheme > 0 ? "Invalid characters in url" : "Unexpected start char in url",
-               scheme > 0 ? scheme + 1 : 0};
+  if (scheme == 0) return Fault{"INVALID_URL", "Unexpected start char in url", 0};
+  const size_t end = scheme + shared_prefix(target.substr(scheme), "://");
+  if (end == scheme + 3) return check_authority(target, end);
+  if (end == target.size()) return Fault{"INVALID_URL", "Invalid characters in url", end + 1};
+  return Fault{"INVALID_URL", "Unexpected char in url schema", end};
 }
 
 Verdict judge_request_line(std::string_view line, Strictness strictness) {

@@ -132,3 +132,30 @@ test('ICE and RTSP pass for HTTP, each with its own methods', () =>
       assert.deepEqual([statusCode, `${body}`], [201, 'body']);
     },
   ));
+
+test('each piece of a body is delivered before what follows it in the same read', () => {
+  const seen = [];
+  return withServer(
+    {},
+    (req) => req.on('readable', () => seen.push(`${req.read()}`)),
+    async (port, server) => {
+      server.on('clientError', (error, socket) => seen.push(error.code) && socket.destroy());
+      await talk(port, `${get('/', 'Transfer-Encoding: chunked')}1\r\na\r\n1\r\nb\r\nz\r\n`);
+      assert.deepEqual(seen, ['a', 'b', 'HPE_INVALID_CHUNK_SIZE']);
+    },
+  );
+});
+
+test("a target's authority holds only what a URL's may", () =>
+  withServer(
+    {},
+    (_req, res) => res.end(),
+    async (port) => {
+      const statusOf = async (url) =>
+        (await talk(port, `GET ${url} HTTP/1.0\r\n\r\n`)).split(' ')[1];
+      for (const url of ['http://u:p@[::1]:8/<', 'http://a?|'])
+        assert.equal(await statusOf(url), '200');
+      for (const url of ['http://a<b/', 'http://a#b', 'http://a@@b', 'a:b'])
+        assert.equal(await statusOf(url), '400');
+    },
+  ));
