@@ -85,15 +85,26 @@ Result<void> FileWatch::watch_tree(const std::string& folder, std::vector<std::s
   for (size_t index = 0; index < listing.names.size(); ++index) {
     const std::string child = files::child_path(folder, listing.names[index].bytes);
     found.push_back(child);
+    if (listing.type(index) == files::EntryType::kLink) watch_link(child);
     if (listing.type(index) != files::EntryType::kDirectory) continue;
     if (Result<void> watched = watch_tree(child, found); !watched) return watched;
   }
   return {};
 }
 
+void FileWatch::watch_link(const std::string& link) {
+  const Result<int> id = inotify_.subscribe(files::child_path(root_, link), *this);
+  if (!id) return;  // It may lead nowhere.
+  links_[*id].insert(link);
+  ids_[link] = *id;
+}
+
 void FileWatch::forget_tree(const std::string& folder) {
   const auto forget = [&](auto entry) {
-    if (folders_.erase(entry->second) > 0) inotify_.unsubscribe(entry->second, *this);
+    const auto& [name, id] = *entry;
+    if (links_[id].erase(name) == 0) folders_.erase(id);
+    if (links_[id].empty()) links_.erase(id);
+    if (!links_.contains(id) && !folders_.contains(id)) inotify_.unsubscribe(id, *this);
     return ids_.erase(entry);
   };
   if (const auto itself = ids_.find(folder); itself != ids_.end()) forget(itself);
@@ -103,6 +114,11 @@ void FileWatch::forget_tree(const std::string& folder) {
 }
 
 void FileWatch::on_event(const inotify_event& event) {
+  if (const auto links = links_.find(event.wd); links != links_.end()) {
+    for (const std::string& link : auto(links->second)) {
+      if (!is_closed_) on_change_(true, link);
+    }
+  }
   const auto folder = folders_.find(event.wd);
   if (folder == folders_.end()) return;
   const bool renamed = (event.mask & ~(IN_ATTRIB | IN_MODIFY)) != 0;
@@ -113,11 +129,14 @@ void FileWatch::on_event(const inotify_event& event) {
   }
   std::vector<std::string> names{files::child_path(folder->second, event.name)};
   Result<void> watched;
-  if (recursive_ && (event.mask & IN_ISDIR) != 0) {
+  if (recursive_ && renamed) {
     const std::string child = names[0];
-    if ((event.mask & (IN_DELETE | IN_MOVED_FROM)) != 0) forget_tree(child);
+    const bool has_come = (event.mask & (IN_CREATE | IN_MOVED_TO)) != 0;
+    const bool is_folder = (event.mask & IN_ISDIR) != 0;
+    if (!is_folder || (event.mask & (IN_DELETE | IN_MOVED_FROM)) != 0) forget_tree(child);
     // It may have been filled before its watch begins, so what it holds is reported too.
-    if ((event.mask & (IN_CREATE | IN_MOVED_TO)) != 0) watched = watch_tree(child, names);
+    if (has_come && is_folder) watched = watch_tree(child, names);
+    if (has_come && files::read_link(files::child_path(root_, child))) watch_link(child);
   }
   for (const std::string& name : names) {
     if (!is_closed_) on_change_(renamed, name);
@@ -128,7 +147,11 @@ void FileWatch::on_event(const inotify_event& event) {
 void FileWatch::on_close() {
   is_closed_ = true;
   for (const auto& [id, folder] : folders_) inotify_.unsubscribe(id, *this);
+  for (const auto& [id, links] : links_) {
+    if (!folders_.contains(id)) inotify_.unsubscribe(id, *this);
+  }
   folders_.clear();
+  links_.clear();
   hold_.set(false);
 }
 

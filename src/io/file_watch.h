@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -55,6 +56,8 @@ class FileWatch final : public Resource {
 
   // Adds to `found` the names of all that is in the tree.
   Result<void> watch_tree(const std::string& folder, std::vector<std::string>& found);
+  // A change to a link's target, or to its entries, is reported as one of the link.
+  void watch_link(const std::string& link);
   void forget_tree(const std::string& folder);
   void on_event(const inotify_event& event);
 
@@ -65,7 +68,8 @@ class FileWatch final : public Resource {
   OnChange on_change_;
   OnError on_error_;
   std::unordered_map<int, std::string> folders_;  // By watch id; relative to the root.
-  std::map<std::string, int> ids_;
+  std::unordered_map<int, std::set<std::string>> links_;  // By the watch id of their target.
+  std::map<std::string, int> ids_;  // Of both.
   Hold hold_;
 };
 

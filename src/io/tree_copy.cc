@@ -121,7 +121,7 @@ Result<void> TreeCopy::copy_entry(Path from, Path to, Path relative) const {
 
 Result<void> TreeCopy::copy_directory(Path from, Path to, Path relative, const Status& source,
                                       bool exists) const {
-  if (exists && options_.error_on_exist && !options_.force && options_.is_strict) {
+  if (exists && options_.error_on_exist && !options_.force) {
     return refuse("ERR_FS_CP_EEXIST", to + " already exists", to);
   }
   // It gets its mode last, since that may forbid writing.

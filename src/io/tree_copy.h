@@ -8,8 +8,7 @@ struct CopyOptions {
   bool recursive = false;
   bool force = true;
   bool error_on_exist = false;
-  // As the asynchronous forms are: `error_on_exist` applies to directories too, and a link to a
-  // directory cannot replace an equal one.
+  // As in the asynchronous forms, a link to a directory cannot replace an equal one.
   bool is_strict = false;
   bool dereference = false;
   bool verbatim_symlinks = false;

@@ -15,7 +15,7 @@ function settle<Result>(outcome: Promise<Result>, callback: unknown): Promise<Re
   if (callback === undefined) return outcome;
   const notify = callback as AnyFunction;
   outcome.then(
-    (result) => process.nextTick(notify, null, result),
+    (result) => process.nextTick(notify, null, ...(result === undefined ? [] : [result])),
     (error) => process.nextTick(notify, error),
   );
   return undefined;

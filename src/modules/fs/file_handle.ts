@@ -33,6 +33,7 @@ export class FileHandle extends EventEmitter {
   #onIdle: (() => void) | undefined;
   #closing: Promise<void> | undefined;
   #hasWebStream = false;
+  #isStreaming = false;
   #whyClosed = 'file closed';
 
   constructor(fd: number, path = '<unknown>') {
@@ -173,10 +174,13 @@ export class FileHandle extends EventEmitter {
         'ExperimentalWarning',
       );
     }
-    this.#hasWebStream = true;
+    this.#hasWebStream = this.#isStreaming = true;
     const { stream, end } = require('#stream/web_sources').byteStreamOf(
       async (view) => (await this.read(view)).bytesRead,
-      () => (autoClose ? this.close() : undefined),
+      () => {
+this.#isStreaming = false;
+return autoClose ? this.close() : undefined;
+},
     );
     this.once('close', end);
     return stream;
@@ -208,7 +212,7 @@ export class FileHandle extends EventEmitter {
   }
 
   [kTransfer](): HostDescription {
-    if (this.#users > 0 || this.#closing || this.#fd === -1)
+    if (this.#users > 0 || this.#isStreaming || this.#closing || this.#fd === -1)
       throw cloneError('Cannot transfer FileHandle while in use');
     const fd = this.#fd;
     const data = require('#internal/descriptor_parcel').packDescriptor(fd);

@@ -38,8 +38,21 @@ const BLAMES: Partial<Record<Regular, 'required' | 'given'>> = {
   truncate: 'given',
 };
 
+const wholeWrite =
+  (usualFlag: string) =>
+  (file: unknown, data: unknown, given: unknown): Call<void> => {
+    const options = transfers.writeOptions(given, usualFlag);
+    const job = transfers.writeWhole(file, data, options);
+    return hasOwnSteps() ? job : require('#fs/stepwise').stepwise(job, options.flag);
+  };
+
 const regular = {} as Record<Regular | `${Regular}Sync`, AnyFunction>;
-const described: Record<Regular, Operation> = { ...operations, ...transfers };
+const described: Record<Regular, Operation> = {
+  ...operations,
+  ...transfers,
+  writeFile: wholeWrite('w'),
+  appendFile: wholeWrite('a'),
+};
 for (const [required, names] of REGULAR) {
   for (const name of names.split(' ') as Regular[]) {
     regular[name] = callbackForm(name, described[name], required, BLAMES[name]);
@@ -175,6 +188,13 @@ const fs = {
 };
 
 Object.defineProperty(fs, 'constants', { writable: false, configurable: false });
+
+const { open, openSync, write, writeSync, fsync, fsyncSync } = fs;
+
+/** `close` does not count: graceful-fs replaces it in most programs, only to watch it. */
+function hasOwnSteps(): boolean {
+  return fs.open === open && fs.write === write && fs.fsync === fsync && fs.openSync === openSync && fs.writeSync === writeSync && fs.fsyncSync === fsyncSync;
+}
 
 type Streams = typeof import('./streams');
 const lazy = fs as unknown as Streams;

@@ -216,8 +216,3 @@ export function writeWhole(
     signal,
   );
 }
-
-export const writeFile = (file: unknown, data: unknown, options: unknown) =>
-  writeWhole(file, data, writeOptions(options, 'w'));
-export const appendFile = (file: unknown, data: unknown, options: unknown) =>
-  writeWhole(file, data, writeOptions(options, 'a'));

@@ -45,6 +45,7 @@ class FSWatcher extends EventEmitter {
     const place = toPath(path);
     const { persistent = true, recursive, encoding, signal, throwIfNoEntry = true } = options;
     if (recursive != null) checkBoolean(recursive, 'options.recursive');
+    if (recursive) checkBoolean(persistent, 'options.persistent');
     const tests = toIgnoreTests(options.ignore);
     const onChange = (renamed: boolean, name: Name) => {
       if (!isIgnored(name.toString(), tests))

@@ -103,3 +103,64 @@ test('an abort stops a promised write before its end', async () => {
   await fs.promises.writeFile(file, data, { signal: new AbortController().signal });
   assert.equal(fs.statSync(file).size, data.length);
 });
+
+test('writeFile goes through a replaced write, and closes its file if that fails', async () => {
+  const path = join(scratch(), 'file');
+  const { write, writeSync, fsync } = fs;
+  const seen = [];
+  let used;
+  fs.write = (fd, bytes, offset, _length, position, done) => {
+    seen.push('write');
+    write(fd, bytes, offset, 1, position, done);
+  };
+  fs.fsync = (...args) => seen.push('fsync') && fsync(...args);
+  fs.writeSync = (fd) => {
+    used = fd;
+    throw new Error('full');
+  };
+  try {
+    assert.equal(await new Promise((done) => fs.writeFile(path, 'ab', { flush: true }, done)), null);
+    assert.throws(() => fs.appendFileSync(path, Buffer.from('c')), /full/);
+  } finally {
+    Object.assign(fs, { write, writeSync, fsync });
+  }
+  assert.throws(() => fs.fstatSync(used), { code: 'EBADF' });
+  assert.deepEqual(seen, ['write', 'write', 'fsync']);
+  assert.equal(fs.readFileSync(path, 'utf8'), 'ab');
+});
+
+test('errorOnExist refuses a directory in cpSync too', () => {
+  const root = scratch({ 'from/a': '', 'to/b': '' });
+  const options = { recursive: true, force: false, errorOnExist: true };
+  assert.throws(() => fs.cpSync(join(root, 'from'), join(root, 'to'), options), {
+    code: 'ERR_FS_CP_EEXIST',
+  });
+});
+
+test("a recursive watch reports a change behind a link as the link's", async () => {
+  const root = scratch({ 'tree/a': '', 'outside/a': '', target: '' });
+  fs.symlinkSync('../outside', join(root, 'tree/early'));
+  const watcher = fs.watch(join(root, 'tree'), { recursive: true });
+  const changeOf = (wanted) =>
+    new Promise((resolve) => watcher.on('change', (type, name) => name === wanted && resolve(type)));
+  fs.writeFileSync(join(root, 'outside/b'), '');
+  assert.equal(await changeOf('early'), 'rename');
+  fs.symlinkSync('../target', join(root, 'tree/late'));
+  await changeOf('late');
+  fs.appendFileSync(join(root, 'target'), 'more');
+  assert.equal(await changeOf('late'), 'rename');
+  watcher.close();
+  assert.throws(() => fs.watch(root, { recursive: true, persistent: 1 }), /options.persistent/);
+});
+
+test('a FileHandle that feeds a web stream cannot be transferred', async () => {
+  const handle = await fs.promises.open(__filename);
+  handle.readableWebStream();
+  assert.throws(() => structuredClone(handle, { transfer: [handle] }), { name: 'DataCloneError' });
+  await handle.close();
+});
+
+test("the callback of a Dir's close gets no result", async () => {
+  const dir = fs.opendirSync(__dirname);
+  assert.deepEqual(await new Promise((resolve) => dir.close((...args) => resolve(args))), [null]);
+});
