@@ -47,6 +47,7 @@ class Channel {
   /** The callbacks of messages that are still queued. Undefined while none is. */
   #unsent: Array<(error: Error | null) => void> | undefined;
   #isClosing = false;
+  #isPeerGone = false;
   /** A handle that the peer has yet to confirm. Later messages wait behind it, to keep their order. */
   #unconfirmed: { parcel: Parcel; offers: number } | undefined;
   readonly #behind: Array<() => void> = [];
@@ -123,7 +124,8 @@ class Channel {
   }
 
   #onPeerGone(): void {
-    while (this.#unconfirmed) this.#sendWhatWaits(); // Each fails, and says so.
+    this.#isPeerGone = true;
+    while (this.#unconfirmed) this.#sendWhatWaits();
     if (this.#owner.connected) this.disconnect();
   }
 
@@ -178,7 +180,9 @@ class Channel {
     if (this.#unconfirmed === undefined) return this.#transmit(message, sent, callback, options);
     this.#wait(() => {
       try {
-        this.#transmit(message, sent, callback, options);
+        // Like a message that the peer never read, it is no 'error' event. Its callback is told.
+        const swallowErrors = this.#isPeerGone || options?.swallowErrors;
+        this.#transmit(message, sent, callback, { ...options, swallowErrors });
       } catch (error) {
         this.#fail(error as Error, callback, options); // It could not be serialised.
       }

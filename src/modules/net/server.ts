@@ -156,6 +156,14 @@ export function stopListening(server: Server): void {
   server._handle = null;
 }
 
+/** If `handle` is another server's, that one gets no more connections, and stops with this one. */
+function takeOver(server: Server, handle: ListenerHandle, backlog: number): void {
+  listenOn(server, binding.duplicate(handle.descriptor()), { backlog });
+  if (!server._handle || !handle.setAccepting) return;
+  handle.setAccepting(false);
+  server.prependOnceListener('close', () => handle.close());
+}
+
 function obtainDescriptor(server: Server, request: ListenRequest, isExclusive: boolean): void {
   const { supply } = listenHook;
   if (supply && !isExclusive) {
@@ -287,7 +295,7 @@ class ServerMembers extends EventEmitter {
     const source = (given._handle || given.handle || given) as ListenOptions;
     closeOnAbort(this, source.signal);
     if ('descriptor' in source) {
-      listenOn(this, binding.duplicate((source as ListenerHandle).descriptor()), { backlog });
+      takeOver(this, source as ListenerHandle, backlog);
     } else if (typeof source.fd === 'function') {
       const { fd, path } = require('#net/bound_socket').adoptBound(source);
       listenOn(this, fd, { path, backlog }, path);

@@ -8,6 +8,13 @@ const { text } = require('node:stream/consumers');
 const { scratch, test } = require('../../support/harness.cjs');
 
 const folder = scratch({
+  'serve.js': `process.once('message', (_, shared) => {
+    const server = require('node:net').createServer((socket) => {
+      socket.end('child');
+      server.close();
+    });
+    server.listen(shared, () => process.send('ready'));
+  })`,
   'log.js': "process.on('message', (m, handle) => { console.log(m, !!handle); handle?.close() })",
 });
 
@@ -28,4 +35,29 @@ test("a failure to kill at the timeout goes to exec's callback", async () => {
   child.kill = () => assert.fail('refused');
   assert.strictEqual((await promise).message, 'refused');
   child.stdin.end();
+});
+
+test("messages that wait behind a handle are dropped with the child, without an 'error'", async () => {
+  const server = net.createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const child = fork(`${folder}/log.js`, { silent: true });
+  child.send(1, server);
+  child.send(2, server);
+  child.send(3);
+  child.kill('SIGKILL');
+  assert.deepStrictEqual(await once(child, 'exit'), [null, 'SIGKILL']);
+  server.close();
+});
+
+test('a server that listens on a received one takes its place, to the end', async () => {
+  const server = net.createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address();
+  const child = fork(`${folder}/serve.js`);
+  const exited = once(child, 'exit');
+  child.send('take', server);
+  await once(child, 'message');
+  server.close();
+  assert.strictEqual(await text(net.connect(port, '127.0.0.1')), 'child');
+  assert.deepStrictEqual(await exited, [0, null]);
 });
