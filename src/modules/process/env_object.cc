@@ -14,6 +14,8 @@ using js::Info;
 using v8::Intercepted;
 using Key = v8::Local<v8::Name>;
 
+constexpr Export kWarnOfValue{"#process/warnings", "warnOfEnvValue"};
+
 Environment& variables(Realm& realm) { return *realm.state<RealmEnvironment>().variables; }
 
 std::optional<std::string> value_of(Realm& realm, Key key) {
@@ -40,6 +42,8 @@ Intercepted get(Key key, Info<v8::Value> info) {
 
 Intercepted set(Key key, js::Value value, Info<void> info) {
   Realm& realm = Realm::of(info.GetIsolate());
+  const bool is_plain = value->IsString() || value->IsNumber() || value->IsBoolean();
+  if (!is_plain && realm.call(kWarnOfValue, {}).IsEmpty()) return Intercepted::kYes;
   v8::Local<v8::String> name;
   v8::Local<v8::String> text;
   if (key->ToString(realm.context()).ToLocal(&name) &&

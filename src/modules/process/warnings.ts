@@ -1,6 +1,7 @@
 import { checkString } from '#internal/arguments';
+import { warnOnce } from '#internal/deprecate';
 import { invalidArgType } from '#internal/errors';
-import { option, optionList } from '#internal/options';
+import { flag, option, optionList } from '#internal/options';
 import { nextTick } from '#internal/ticks';
 import { writeOutput } from './output';
 
@@ -74,6 +75,15 @@ export function printWarning(warning: unknown): void {
     // A warning that cannot go to its file goes to stderr.
   }
   require('#console/index').console.error(text);
+}
+
+export function warnOfEnvValue(): void {
+  if (!flag('--pending-deprecation')) return;
+  warnOnce(
+    'DEP0104',
+    'Assigning any value other than a string, number, or boolean to a process.env property is ' +
+      'deprecated. Please make sure to convert the value to a string before setting process.env with it.',
+  );
 }
 
 export function traceExit(code: number): void {

@@ -218,6 +218,7 @@ class Run {
       throw invalidReturnValue('AsyncIterable or Promise', 'destination', result);
     }
     output.on('error', ignore); // The callback gets it.
+    this.#leftovers.push(() => output.off('error', ignore));
     this.#destroyers.push((error) => error && output.destroy(error));
     return output;
   }

@@ -77,6 +77,9 @@ defineHidden(polyfill.WritableStream.prototype, {
   },
 });
 
+// The Standard has dropped it.
+Reflect.deleteProperty(polyfill.WritableStreamDefaultController.prototype, 'abortReason');
+
 // The Standard wants an object. Node takes any iterable.
 const fromObject = polyfill.ReadableStream.from;
 polyfill.ReadableStream.from = function from(iterable: unknown) {

@@ -91,3 +91,10 @@ test('GCProfiler records the heap on each side of a collection', () => {
   assert(beforeGC.heapStatistics.usedHeapSize > 0 && afterGC.heapSpaceStatistics[0].spaceName);
   assert.strictEqual(profiler.stop(), undefined);
 });
+
+test('an odd value for a variable is a pending deprecation', () => {
+  const script = 'process.env.A = undefined';
+  assert.match(evaluate(script, '--pending-deprecation').stderr, /DEP0104/);
+  assert.strictEqual(evaluate(script).stderr, '');
+  assert.strictEqual(evaluate('process.env.A = 1', '--pending-deprecation').stderr, '');
+});

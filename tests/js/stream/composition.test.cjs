@@ -183,3 +183,10 @@ test('a composed stream that ends in a web transform closes without an error', a
   const composed = compose(ReadableStream.from(['a']), new TransformStream());
   await once(composed.resume(), 'close');
 });
+
+test('once a pipeline has succeeded, it no longer hides the errors of its result', async () => {
+  const { promise, resolve } = Promise.withResolvers();
+  const result = require('node:stream').pipeline([1], double, resolve);
+  assert.equal(await promise, undefined);
+  assert.throws(() => result.emit('error', new Error('late')), /late/);
+});
