@@ -156,12 +156,17 @@ export function stopListening(server: Server): void {
   server._handle = null;
 }
 
-/** If `handle` is another server's, that one gets no more connections, and stops with this one. */
+/** If `handle` is another server's, that one gets no more connections, and either stops both. */
 function takeOver(server: Server, handle: ListenerHandle, backlog: number): void {
   listenOn(server, binding.duplicate(handle.descriptor()), { backlog });
-  if (!server._handle || !handle.setAccepting) return;
+  const own = server._handle;
+  if (!own || !handle.setAccepting) return;
   handle.setAccepting(false);
-  server.prependOnceListener('close', () => handle.close());
+  const closers = [own, handle].map((each) => each.close.bind(each));
+  own.close = handle.close = (onClosed) => {
+    closers[0]();
+    closers[1](onClosed);
+  };
 }
 
 function obtainDescriptor(server: Server, request: ListenRequest, isExclusive: boolean): void {

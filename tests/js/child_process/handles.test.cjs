@@ -61,3 +61,12 @@ test('a server that listens on a received one takes its place, to the end', asyn
   assert.strictEqual(await text(net.connect(port, '127.0.0.1')), 'child');
   assert.deepStrictEqual(await exited, [0, null]);
 });
+
+test('closing a server stops the one that took its place', async () => {
+  const first = net.createServer().listen(0, '127.0.0.1');
+  await once(first, 'listening');
+  const { port } = first.address();
+  await once(net.createServer().listen(first), 'listening');
+  await once(first.close(), 'close');
+  await assert.rejects(once(net.connect(port, '127.0.0.1'), 'connect'), { code: 'ECONNREFUSED' });
+});
