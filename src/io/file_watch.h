@@ -67,9 +67,9 @@ class FileWatch final : public Resource {
   bool is_closed_ = false;
   OnChange on_change_;
   OnError on_error_;
-  std::unordered_map<int, std::string> folders_;  // By watch id; relative to the root.
+  std::unordered_map<int, std::string> folders_;          // By watch id; relative to the root.
   std::unordered_map<int, std::set<std::string>> links_;  // By the watch id of their target.
-  std::map<std::string, int> ids_;  // Of both.
+  std::map<std::string, int> ids_;                        // Of both.
   Hold hold_;
 };
 

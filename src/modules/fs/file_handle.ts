@@ -178,9 +178,9 @@ export class FileHandle extends EventEmitter {
     const { stream, end } = require('#stream/web_sources').byteStreamOf(
       async (view) => (await this.read(view)).bytesRead,
       () => {
-this.#isStreaming = false;
-return autoClose ? this.close() : undefined;
-},
+        this.#isStreaming = false;
+        return autoClose ? this.close() : undefined;
+      },
     );
     this.once('close', end);
     return stream;

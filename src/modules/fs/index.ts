@@ -193,7 +193,14 @@ const { open, openSync, write, writeSync, fsync, fsyncSync } = fs;
 
 /** `close` does not count: graceful-fs replaces it in most programs, only to watch it. */
 function hasOwnSteps(): boolean {
-  return fs.open === open && fs.write === write && fs.fsync === fsync && fs.openSync === openSync && fs.writeSync === writeSync && fs.fsyncSync === fsyncSync;
+  return (
+    fs.open === open &&
+    fs.write === write &&
+    fs.fsync === fsync &&
+    fs.openSync === openSync &&
+    fs.writeSync === writeSync &&
+    fs.fsyncSync === fsyncSync
+  );
 }
 
 type Streams = typeof import('./streams');

@@ -119,7 +119,10 @@ test('writeFile goes through a replaced write, and closes its file if that fails
     throw new Error('full');
   };
   try {
-    assert.equal(await new Promise((done) => fs.writeFile(path, 'ab', { flush: true }, done)), null);
+    assert.equal(
+      await new Promise((done) => fs.writeFile(path, 'ab', { flush: true }, done)),
+      null,
+    );
     assert.throws(() => fs.appendFileSync(path, Buffer.from('c')), /full/);
   } finally {
     Object.assign(fs, { write, writeSync, fsync });
@@ -142,7 +145,9 @@ test("a recursive watch reports a change behind a link as the link's", async () 
   fs.symlinkSync('../outside', join(root, 'tree/early'));
   const watcher = fs.watch(join(root, 'tree'), { recursive: true });
   const changeOf = (wanted) =>
-    new Promise((resolve) => watcher.on('change', (type, name) => name === wanted && resolve(type)));
+    new Promise((resolve) =>
+      watcher.on('change', (type, name) => name === wanted && resolve(type)),
+    );
   fs.writeFileSync(join(root, 'outside/b'), '');
   assert.equal(await changeOf('early'), 'rename');
   fs.symlinkSync('../target', join(root, 'tree/late'));
