@@ -47,7 +47,6 @@ class Channel {
   /** The callbacks of messages that are still queued. Undefined while none is. */
   #unsent: Array<(error: Error | null) => void> | undefined;
   #isClosing = false;
-  #isPeerGone = false;
   /** A handle that the peer has yet to confirm. Later messages wait behind it, to keep their order. */
   #unconfirmed: { parcel: Parcel; offers: number } | undefined;
   readonly #behind: Array<() => void> = [];
@@ -124,7 +123,6 @@ class Channel {
   }
 
   #onPeerGone(): void {
-    this.#isPeerGone = true;
     while (this.#unconfirmed) this.#sendWhatWaits();
     if (this.#owner.connected) this.disconnect();
   }
@@ -180,9 +178,8 @@ class Channel {
     if (this.#unconfirmed === undefined) return this.#transmit(message, sent, callback, options);
     this.#wait(() => {
       try {
-        // Like a message that the peer never read, it is no 'error' event. Its callback is told.
-        const swallowErrors = this.#isPeerGone || options?.swallowErrors;
-        this.#transmit(message, sent, callback, { ...options, swallowErrors });
+        // If the peer has gone meanwhile, only the callback is told, as for a message never read.
+        this.#transmit(message, sent, callback, { ...options, swallowErrors: true });
       } catch (error) {
         this.#fail(error as Error, callback, options); // It could not be serialised.
       }
