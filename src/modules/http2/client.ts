@@ -53,6 +53,7 @@ function readRequestOptions(given: unknown): RequestOptions {
 /** Fills in the pseudo-headers that are missing, and returns the method. */
 function completeRequest(fields: Fields, scheme: string, authority: string): unknown {
   const lacks = (name: string) => fieldOf(fields, name) === undefined;
+  const given = Array.isArray(fields) ? fields.length : 0;
   if (lacks(':method')) addTo(fields, ':method', 'GET');
   const method = fieldOf(fields, ':method');
   if (method === 'CONNECT' && lacks(':protocol')) {
@@ -64,6 +65,7 @@ function completeRequest(fields: Fields, scheme: string, authority: string): unk
   if (lacks(':authority') && lacks('host')) addTo(fields, ':authority', authority);
   if (lacks(':scheme')) addTo(fields, ':scheme', scheme);
   if (lacks(':path')) addTo(fields, ':path', '/');
+  if (Array.isArray(fields)) fields.unshift(...fields.splice(given));
   return method;
 }
 

@@ -180,11 +180,11 @@ export class Exchange extends Idler {
 
   /**
    * All that is left is for a reader to take the rest, which needs no connection. A response waits
-   * for its reader to come if the server took its leave in good order.
+   * for its reader to come if either side took its leave in good order.
    */
   get isBeingReadOut(): boolean {
-    const { isServer, goawayCode } = this.connection;
-    const mayBeReadLater = !isServer && goawayCode === NO_ERROR;
+    const { isServer, isClosed, goawayCode } = this.connection;
+    const mayBeReadLater = !isServer && (isClosed || goawayCode === NO_ERROR);
     return (
       (this.flags & COMPLETE) !== 0 && (mayBeReadLater || this.stream.readableFlowing !== null)
     );

@@ -105,6 +105,12 @@ export class Http2ServerRequest extends Readable {
     return this;
   }
 
+  /** A paused request keeps its body, though the response has ended. */
+  override pause(): this {
+    this[kStream].pause();
+    return super.pause();
+  }
+
   override _read(): void {
     const stream = this[kStream];
     if (this[kWasRead]) {
@@ -113,8 +119,8 @@ export class Http2ServerRequest extends Readable {
     }
     this[kWasRead] = true;
     if (stream.readableEnded) this.push(null);
-    stream.on('end', () => this.push(null));
-    stream.on('data', (chunk) => this.push(chunk) || stream.pause());
+    stream.prependListener('end', () => this.push(null));
+    stream.on('data', (chunk) => this.push(chunk) || stream.pause()).resume();
   }
 
   [kOnClose](): void {

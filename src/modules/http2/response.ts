@@ -60,6 +60,12 @@ function trailersOf(state: ResponseState): Headers {
   return state.trailers;
 }
 
+function forwardDrain(response: Http2ServerResponse): void {
+  const state = response[kState];
+  if (!state.hearsDrain) state.stream.on('drain', () => response.emit('drain'));
+  state.hearsDrain = true;
+}
+
 export class Http2ServerResponse extends Stream {
   declare [kState]: ResponseState;
   declare writable: boolean;
@@ -75,16 +81,17 @@ export class Http2ServerResponse extends Stream {
   }
 
   get stream(): ServerHttp2Stream {
+    forwardDrain(this); // The script may write to it directly.
     return this[kState].stream;
   }
   get socket(): object | undefined {
-    return this[kState].isClosed ? undefined : streamSocketView(this.stream);
+    return this[kState].isClosed ? undefined : streamSocketView(this[kState].stream);
   }
   get connection(): object | undefined {
     return this.socket;
   }
   get headersSent(): boolean {
-    return this.stream.headersSent;
+    return this[kState].stream.headersSent;
   }
   get _header(): boolean {
     return this.headersSent;
@@ -188,8 +195,7 @@ export class Http2ServerResponse extends Stream {
     if (state.isDestroyed) return false;
     if (!stream.headersSent) this.writeHead(state.statusCode);
     if (stream.write(chunk, encoding, last)) return true;
-    if (!state.hearsDrain) stream.on('drain', () => this.emit('drain'));
-    state.hearsDrain = true;
+    forwardDrain(this);
     return false;
   }
 
@@ -230,14 +236,14 @@ export class Http2ServerResponse extends Stream {
   }
 
   cork(): void {
-    this.stream.cork();
+    this[kState].stream.cork();
   }
   uncork(): void {
-    this.stream.uncork();
+    this[kState].stream.uncork();
   }
 
   setTimeout(milliseconds: unknown, callback?: unknown): this {
-    this.stream.setTimeout(milliseconds, callback);
+    this[kState].stream.setTimeout(milliseconds, callback);
     return this;
   }
 
@@ -247,7 +253,7 @@ export class Http2ServerResponse extends Stream {
       nextTick(callback, http2Error('INVALID_STREAM'));
       return;
     }
-    this.stream.pushStream(headers, (error: Error | null, pushed: ServerHttp2Stream) => {
+    this[kState].stream.pushStream(headers, (error: Error | null, pushed: ServerHttp2Stream) => {
       if (error) callback(error);
       else callback(null, new Http2ServerResponse(pushed));
     });
@@ -256,7 +262,7 @@ export class Http2ServerResponse extends Stream {
   writeInformation(status: unknown, headers?: object): boolean {
     if (typeof status !== 'number' || status < 100 || status > 199 || status === 101)
       throw http2Error('STATUS_INVALID', status);
-    const { stream } = this;
+    const { stream } = this[kState];
     if (stream.headersSent || stream.closed) return false;
     stream.additionalHeaders({ ...headers, ':status': status });
     return true;
@@ -286,7 +292,7 @@ for (const name of [
   Object.defineProperty(Http2ServerResponse.prototype, name, {
     configurable: true,
     get(this: Http2ServerResponse) {
-      return this.stream[name];
+      return this[kState].stream[name];
     },
   });
 }

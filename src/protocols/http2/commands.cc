@@ -100,6 +100,7 @@ void Session::reset(int32_t id, uint32_t code) {
   Stream* stream = find(id);
   if (stream == nullptr) return;
   stream->is_reset = true;
+  if (code != NGHTTP2_NO_ERROR) stream->withhold_end();
   resets_.emplace_back(id, code);
   schedule();
 }

@@ -25,7 +25,6 @@ uint32_t wire_code_for(int library_code) {
     case NGHTTP2_ERR_FRAME_SIZE_ERROR:
       return NGHTTP2_FRAME_SIZE_ERROR;
     case NGHTTP2_ERR_REFUSED_STREAM:
-    case NGHTTP2_ERR_START_STREAM_NOT_ALLOWED:
       return NGHTTP2_REFUSED_STREAM;
     case NGHTTP2_ERR_HEADER_COMP:
       return NGHTTP2_COMPRESSION_ERROR;
@@ -117,6 +116,9 @@ std::string Session::terminate(uint32_t code) {
       rest += std::exchange(output_.text(), {});
     }
   };
+  if (code != NGHTTP2_NO_ERROR) {
+    for (auto& [id, stream] : streams_) stream.withhold_end();
+  }
   if (!is_blocked_ || !had_transport_) {
     drain();
     submit_resets();

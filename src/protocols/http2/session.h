@@ -184,6 +184,9 @@ class Session : private io::Stream::Reader, private io::Stream::Writer, Pinned {
 
  private:
   struct Stream {
+    // For a failure: a peer that had the body's end first would take no notice of it.
+    void withhold_end() { is_ended &= body.size() == 0; }
+
     Body body;
     Nanos began_at = 0;
     size_t unread = 0;       // Received while it was not being read.

@@ -75,3 +75,21 @@ test('a client that gives up aborts the request and closes the response', async 
     [true, undefined, false],
   );
 });
+
+test('a paused request keeps its body after the response has ended', async () => {
+  const { promise, resolve } = Promise.withResolvers();
+  using both = await serving((request, response) => {
+    resolve(request.pause());
+    response.end('thanks');
+  });
+  await ask(both.client, {}, 'upload');
+  assert.equal(`${await once((await promise).resume(), 'data')}`, 'upload');
+});
+
+test('a response drains when its stream was written to directly', async () => {
+  using both = await serving((_request, response) => {
+    response.stream.write(Buffer.alloc(100_000));
+    response.on('drain', () => response.end());
+  });
+  assert.equal((await ask(both.client)).body.length, 100_000);
+});

@@ -271,3 +271,31 @@ test('a write that a failure cuts short is told so', async () => {
   request.destroy(new Error('gone'));
   assert.ok((await promise) instanceof Error);
 });
+
+test('a response can be read after the client has closed its session', async () => {
+  using both = await pair((stream) => stream.end('kept'));
+  const request = both.client.request().on('response', () => both.client.close());
+  await once(request, 'response');
+  await require('node:timers/promises').setTimeout(50); // For the connection to close, if it will.
+  assert.equal(`${await once(request, 'data')}`, 'kept');
+});
+
+test('a failure just after the last write reaches the peer', async () => {
+  for (const fail of [
+    (stream) => stream.destroy(new Error('late')),
+    (stream) => stream.close(2),
+    (stream) => stream.session.destroy(new Error('late')),
+  ]) {
+    using both = await pair((stream) => fail(stream.on('error', () => {}).end('body')));
+    both.client.on('error', () => {});
+    await assert.rejects(text(both.client.request()), /INTERNAL_ERROR|code 2/);
+  }
+});
+
+test('the pseudo-headers that a list lacks are put in front of it', async () => {
+  using both = await pair((stream, _headers, _flags, raw) => stream.end(raw.join(' ')));
+  assert.match(
+    await text(both.client.request([':path', '/x', 'a', 'b'])),
+    /^:method GET :authority \S+ :scheme http :path \/x a b$/,
+  );
+});
