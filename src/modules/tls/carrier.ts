@@ -2,8 +2,10 @@
 import * as binding from '#binding/tls';
 import { plainError } from '#internal/errors';
 import { nextTick } from '#internal/ticks';
+import { claimEvents, kOnEvent } from '#net/handle';
 import { kState, Socket } from '#net/socket';
 import type { Duplex } from '#stream/duplex';
+import { HANDLERS } from './events';
 import type { TLSSocket } from './socket';
 import { kTls } from './state';
 
@@ -25,9 +27,39 @@ function runOverSocket(socket: TLSSocket, carrier: Socket): void {
   }
 }
 
+/**
+ * Takes a socket's native events without holding it, so that it is collected with its Duplex. One
+ * that waits for its timeout is held after all.
+ */
+export class WeakOwner {
+  readonly #socket: WeakRef<TLSSocket>;
+  held: TLSSocket | undefined = undefined;
+  readonly onTlsEvent = (event: number, value: unknown): void => {
+    const socket = this.trackedOwner;
+    if (socket) HANDLERS[event](socket, value as never);
+  };
+
+  constructor(socket: TLSSocket) {
+    this.#socket = new WeakRef(socket);
+  }
+
+  get trackedOwner(): TLSSocket | undefined {
+    return this.#socket.deref();
+  }
+
+  [kOnEvent](event: number, value: unknown): void {
+    this.trackedOwner?.[kOnEvent](event, value);
+  }
+}
+
 function runOverDuplex(socket: TLSSocket, carrier: Duplex): void {
   const { connection } = socket[kTls];
-  binding.runOverScript(connection);
+  const owner = new WeakOwner(socket);
+  socket[kTls].weakOwner = owner;
+  if (socket._handle) {
+    claimEvents(socket._handle, owner);
+    binding.runOverScript(connection, owner.onTlsEvent, socket, socket._handle);
+  }
   carrier.on('data', (chunk: unknown) => {
     if (ArrayBuffer.isView(chunk)) binding.receive(connection, chunk);
     else

@@ -22,13 +22,29 @@ Lease<Connection> Connection::open(Realm& realm, const Context& context, bool is
   return connection.lease_;
 }
 
-void Connection::run_over_script() {
+void Connection::run_over_script(Listener listener, js::Value owner, Lease<net::Channel> channel) {
+  listener_ = std::move(listener);
+  channel_ = channel;
+  weak_owner_.Reset(realm_.isolate(), owner);
+  const auto on_collected = [](const v8::WeakCallbackInfo<Connection>& info) {
+    Connection& self = *info.GetParameter();
+    self.weak_owner_.Reset();
+    self.realm_.loop().before_poll(
+        [&realm = self.realm_, lease = self.channel_] { realm.resources().close(lease); });
+  };
+  weak_owner_.SetWeak(this, +on_collected, v8::WeakCallbackType::kParameter);
   auto below = std::make_unique<ScriptStream>(realm_, lease_);
   script_ = below.get();
   stream_->run_over(std::move(below));
 }
 
+std::shared_ptr<void> Connection::pin() {
+  if (weak_owner_.IsEmpty()) return nullptr;
+  return std::make_shared<v8::Global<v8::Value>>(realm_.isolate(), weak_owner_);
+}
+
 void Connection::on_close() {
+  weak_owner_.Reset();
   stream_->forget_observer();
   if (unattached_) unattached_->close();
 }
@@ -53,7 +69,9 @@ std::optional<PresharedKey> Connection::find_key(std::optional<std::string_view>
 
 // While the connection is open, so is this stream.
 void ScriptStream::later(std::move_only_function<void(Connection&)> task) {
-  realm_.loop().defer([&realm = realm_, lease = connection_, task = std::move(task)]() mutable {
+  Connection* owner = realm_.resources().find(connection_);
+  if (owner == nullptr) return;
+  realm_.loop().defer([&realm = realm_, lease = connection_, pin = owner->pin(), task = std::move(task)]() mutable {
     if (Connection* connection = realm.resources().find(lease)) task(*connection);
   });
 }

@@ -2,6 +2,7 @@
 
 #include "engine/callback.h"
 #include "engine/wrapped.h"
+#include "modules/net/channel.h"
 #include "protocols/tls/stream.h"
 
 namespace spindle::tls {
@@ -36,7 +37,10 @@ class Connection final : public Resource, private Observer {
   std::unique_ptr<Stream> take_stream() { return std::move(unattached_); }
 
   // Makes the script the stream below: it gets the last three events, and answers through `script`.
-  void run_over_script();
+  // Nothing but a script can then make anything happen, so `owner` may be collected whenever no
+  // task is queued, which closes `channel`. `listener` replaces the first, and must not hold it.
+  void run_over_script(Listener listener, js::Value owner, Lease<net::Channel> channel);
+  std::shared_ptr<void> pin() override;
   ScriptStream* script() const { return script_; }
   // The answer to kFindKey, given before the listener returns.
   void supply_key(PresharedKey key) { found_key_ = std::move(key); }
@@ -69,6 +73,8 @@ class Connection final : public Resource, private Observer {
   std::unique_ptr<Stream> unattached_;
   ScriptStream* script_ = nullptr;  // Owned by the TLS stream.
   std::optional<PresharedKey> found_key_;
+  v8::Global<v8::Value> weak_owner_;
+  Lease<net::Channel> channel_;
 };
 
 // A stream whose bytes a script carries, through any Duplex. Each direction crosses in a task of

@@ -127,6 +127,12 @@ class TLSSocketMembers extends Socket {
     binding.close(connection);
   }
 
+  override setTimeout(milliseconds: number, callback?: AnyFunction): this {
+    const { weakOwner } = this[kTls];
+    if (weakOwner) weakOwner.held = milliseconds ? this : undefined;
+    return super.setTimeout(milliseconds, callback);
+  }
+
   override resetAndDestroy(): this {
     if (!this._handle) return super.resetAndDestroy();
     throw typeError('ERR_INVALID_HANDLE_TYPE', 'This handle type cannot be sent');
@@ -152,7 +158,12 @@ class TLSSocketMembers extends Socket {
       if (callback) nextTick(callback, error);
       return false;
     }
-    if (callback) this.once('secure', () => callback(null));
+    // A peer that refuses hangs up. What was written meanwhile is cancelled.
+    const abandon = () => this.destroy();
+    this.once('end', abandon).once('secure', () => {
+      this.off('end', abandon);
+      callback?.(null);
+    });
     return true;
   }
 
@@ -374,7 +385,10 @@ export const TLSSocket = callableClass(function TLSSocket(
     (socketOptions.handle as StreamHandle | undefined)?.close();
     throw error;
   }
-  if (!carrier) return undefined;
+  if (!carrier) {
+    this.connecting = true; // So that what is written waits for `connect`.
+    return undefined;
+  }
   equipHandle(this, carrier);
   binding.attach(state.connection, this._handle as StreamHandle);
   runOver(this, carrier);

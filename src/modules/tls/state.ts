@@ -2,6 +2,7 @@ import type { Connection } from '#binding/tls';
 import type { Buffer } from '#buffer/index';
 import type { Duplex } from '#stream/duplex';
 import type { Timeout } from '#timers/index';
+import type { WeakOwner } from './carrier';
 import type { Context } from './secure_context';
 
 export const kTls: unique symbol = Symbol('kTlsState');
@@ -12,6 +13,8 @@ export class TlsState {
   declare context: Context;
   /** The stream that was given to run over, if any. */
   carrier: Duplex | undefined = undefined;
+  /** Only over a Duplex that is not a socket. */
+  weakOwner: WeakOwner | undefined = undefined;
   /** Runs as each handshake ends, before any data moves. It destroys the socket to refuse. */
   judgePeer: (() => void) | undefined = undefined;
   handshakeTimer: Timeout | undefined = undefined;

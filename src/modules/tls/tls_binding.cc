@@ -53,7 +53,11 @@ bool run_over_socket(Realm& realm, Handle& handle, net::StreamHandle& other) {
   return below != nullptr;
 }
 
-void run_over_script(Connection& connection) { connection.run_over_script(); }
+void run_over_script(Realm& realm, Handle& handle, Connection::Listener listener, js::Value owner,
+                     net::StreamHandle& socket) {
+  if (Connection* connection = handle.connection(realm))
+    connection->run_over_script(std::move(listener), owner, socket.lease());
+}
 
 void receive(Connection& connection, const std::optional<std::string>& bytes) {
   if (connection.script() != nullptr) connection.script()->receive(bytes);
@@ -141,7 +145,7 @@ constexpr js::Member kMembers[] = {
     js::function<&close>("close"),
     js::function<&attach>("attach"),
     js::function<&run_over_socket>("runOverSocket"),
-    while_open<&run_over_script>("runOverScript"),
+    js::function<&run_over_script>("runOverScript"),
     while_open<&receive>("receive"),
     while_open<&complete>("complete"),
     while_open<&inject>("inject"),

@@ -36,6 +36,8 @@ void Stream::resume() {
 }
 
 Result<void> Stream::renegotiate() {
+  // A resumed session would skip the request for a certificate that a server renegotiates for.
+  SSL_set_options(ssl(), SSL_OP_NO_SESSION_RESUMPTION_ON_RENEGOTIATION);
   if (is_inside_openssl_ || SSL_renegotiate(ssl()) != 1) return ossl::failure();
   schedule();
   return {};
@@ -43,7 +45,7 @@ Result<void> Stream::renegotiate() {
 
 void Stream::schedule() {
   if (below_ == nullptr || std::exchange(is_scheduled_, true)) return;
-  loop_.defer([this, is_open = is_open_] {
+  loop_.defer([this, is_open = is_open_, pin = observer_ != nullptr ? observer_->pin() : nullptr] {
     if (!*is_open) return;
     is_scheduled_ = false;
     advance();

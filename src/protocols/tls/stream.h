@@ -37,6 +37,8 @@ class Observer {
   virtual std::optional<PresharedKey> find_key(std::optional<std::string_view> given) = 0;
   // Runs no script. It is the last call.
   virtual void on_stream_closed() = 0;
+  // Held by each task that the stream has queued, for an observer that nothing else keeps.
+  virtual std::shared_ptr<void> pin() { return nullptr; }
 
  protected:
   ~Observer() = default;

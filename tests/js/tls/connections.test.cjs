@@ -336,3 +336,33 @@ test('a new secure context keeps the ticket keys that the server was given', () 
   server.setSecureContext(localhost);
   assert.deepEqual(server.getTicketKeys(), ticketKeys);
 });
+
+test('a client whose renegotiation is refused just ends', () =>
+  serving(
+    { maxVersion: 'TLSv1.2' },
+    async (connect) => {
+      const errors = [];
+      const socket = connect().on('error', (error) => errors.push(error));
+      await once(socket, 'data');
+      socket.renegotiate({}, assert.fail);
+      socket.write('more');
+      await once(socket, 'end');
+      await new Promise(setImmediate);
+      socket.destroy();
+      assert.deepEqual(errors, []);
+    },
+    (socket) => {
+      socket.disableRenegotiation();
+      socket.on('error', () => socket.destroy()).resume();
+      socket.write('ready');
+    },
+  ));
+
+test('what is written before connect waits for it', () =>
+  serving({}, async (_connect, server) => {
+    const socket = new tls.TLSSocket();
+    socket.write('early');
+    socket.connect(server.address().port, '127.0.0.1');
+    assert.equal(`${await once(socket, 'data')}`, 'early');
+    socket.destroy();
+  }));

@@ -4,7 +4,7 @@ const assert = require('node:assert/strict');
 const { once } = require('node:events');
 const net = require('node:net');
 const tls = require('node:tls');
-const { localhost } = require('../../support/certificates.cjs');
+const { authority, certify, localhost } = require('../../support/certificates.cjs');
 const { test } = require('../../support/harness.cjs');
 
 const HANDSHAKE_RECORD = 22;
@@ -48,4 +48,18 @@ test('a wildcard does not reach across the dot of another script', () => {
       tls.checkServerIdentity(`a${dot}b.site.test`, certificate)?.code,
       'ERR_TLS_CERT_ALTNAME_INVALID',
     );
+});
+
+test('a server that renegotiates gets the certificate that it then asks for', async () => {
+  const ca = authority.cert;
+  const server = tls.createServer({ ...localhost, ca, maxVersion: 'TLSv1.2' }, (peer) =>
+    peer
+      .resume()
+      .renegotiate({ requestCert: true }, () => peer.end(peer.getPeerCertificate()?.subject.CN)),
+  );
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const identity = certify('ada', { issuer: authority });
+  const socket = tls.connect(server.address().port, '127.0.0.1', { ca, ...identity });
+  assert.equal(`${Buffer.concat(await socket.toArray())}`, 'ada');
+  server.close();
 });
