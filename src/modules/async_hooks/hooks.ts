@@ -14,6 +14,7 @@ import {
   identify,
   enter,
   leave,
+  reportDestroyed,
   ROOT,
   scope,
 } from './scope';
@@ -41,7 +42,7 @@ function runAsPromise(promise: object, action: () => void): void {
   }
 }
 
-Object.assign(tracking, { leaveFailed, runAsPromise });
+Object.assign(tracking, { leaveFailed, reportDestroyed, runAsPromise });
 
 function wrap(
   type: string,
@@ -74,6 +75,9 @@ function wrap(
   return tracked;
 }
 
+const wrapNative = (callback: AnyFunction): AnyFunction =>
+  undestroyed.has(callback) ? callback : wrap('CALLBACK', callback);
+
 function cancel(callback: AnyFunction | null): void {
   const identity = callback && undestroyed.get(callback);
   if (identity && undestroyed.delete(callback)) destroy(identity);
@@ -86,27 +90,35 @@ export function untracked(action: () => void): void {
   tracking.wrap = current;
 }
 
+/** A promise that is older than the hooks gets its id when it is first seen, with no `init`. */
+const identityOf = (promise: object): Identity =>
+  promises.getOrInsertComputed(promise, () => ({
+    id: ++scope.lastId,
+    trigger: 0,
+    resource: promise,
+  }));
+
 const followPromises = () =>
   promiseHooks.createHook({
     init(promise: object, parent: object | undefined) {
-      const identity = identify('PROMISE', promise, parent && promises.get(parent)?.id);
+      const identity = identify('PROMISE', promise, parent && identityOf(parent).id);
       promises.set(promise, identity);
       destroyWhenCollected(identity);
     },
     before(promise: object) {
-      const identity = promises.get(promise);
-      if (identity === undefined) return;
+      const identity = identityOf(promise);
       outerScopes.push(scope.current);
       scope.current = identity;
       emit('before', identity.id);
     },
     after(promise: object) {
-      if (promises.get(promise) !== scope.current) return;
-      emit('after', scope.current.id);
-      scope.current = outerScopes.pop() ?? scope.current;
+      const identity = identityOf(promise);
+      emit('after', identity.id);
+      // Its reaction may have enabled the hooks, and then was never entered.
+      if (identity === scope.current) scope.current = outerScopes.pop() ?? scope.current;
     },
     settled(promise: object) {
-      if (promises.has(promise)) emit('promiseResolve', promises.get(promise)?.id);
+      emit('promiseResolve', identityOf(promise).id);
     },
   });
 
@@ -117,7 +129,7 @@ function setHooks(hooks: Hook[]): void {
   const isOn = hooks.length > 0 || scope.isAskedFor;
   tracking.wrap = isOn ? wrap : undefined;
   tracking.cancel = isOn ? cancel : undefined;
-  wrapCallbacks(isOn ? (callback: AnyFunction) => wrap('CALLBACK', callback) : undefined);
+  wrapCallbacks(isOn ? wrapNative : undefined);
   if (hooks.some(tracksPromises)) stopPromiseHooks ??= followPromises();
   // Not at once: a promise whose reaction is running must still be seen to its end.
   else if (stopPromiseHooks) require('#internal/ticks').nextTick(stopIfUnused);

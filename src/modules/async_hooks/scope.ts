@@ -60,10 +60,19 @@ export function destroyWhenCollected({ resource, id }: Identity): void {
   if (scope.hooks.some((hook) => hook.destroy)) collected.register(resource, id, resource);
 }
 
+const destroyed: number[] = [];
+
+/** Runs in the next turn, or as the loop ends: it must not keep the loop alive. */
+export function reportDestroyed(): void {
+  for (const id of destroyed) emit('destroy', id); // A hook may add more.
+  destroyed.length = 0;
+}
+
 export function destroy({ resource, id }: Identity): void {
-  if (scope.hooks.length === 0) return;
+  if (!scope.hooks.some((hook) => hook.destroy)) return;
   collected.unregister(resource);
+  if (destroyed.push(id) > 1) return;
   require('#async_hooks/hooks').untracked(() =>
-    require('#timers/index').setImmediate(emit, 'destroy', id).unref(),
+    require('#timers/index').setImmediate(reportDestroyed).unref(),
   );
 }

@@ -10,6 +10,7 @@ import {
   checkString,
   checkUint32,
 } from '#internal/arguments';
+import { asRequest } from '#internal/async_frame';
 import { outOfRange, plainError, rangeError } from '#internal/errors';
 import { isKeyObject } from '#util/types';
 import { bytesOf, digestOf, NO_BYTES, type Options, reshaping, toArrayBuffer } from './inputs';
@@ -44,7 +45,7 @@ export function pbkdf2(
     typeof digest === 'function' ? undefined : digest,
   );
   checkFunction(callback, 'callback');
-  binding.pbkdf2(...args, callback);
+  binding.pbkdf2(...args, asRequest('PBKDF2REQUEST', callback));
 }
 
 export function pbkdf2Sync(
@@ -100,7 +101,7 @@ export function scrypt(
   );
   const done = callback === undefined ? options : callback;
   checkFunction(done, 'callback');
-  binding.scrypt(...args, done);
+  binding.scrypt(...args, asRequest('SCRYPTREQUEST', done));
 }
 
 export function scryptSync(

@@ -7,6 +7,7 @@ import {
   checkNumber,
   checkObject,
 } from '#internal/arguments';
+import { asRequest } from '#internal/async_frame';
 import { invalidArgType, listInWords, outOfRange, typeError } from '#internal/errors';
 import { nextTick } from '#internal/ticks';
 import { typedArrayKind } from '#util/types';
@@ -45,7 +46,7 @@ export function randomBytes(size: unknown, callback?: unknown): Buffer | undefin
   const length = checkAmount(size, 'size', 1, INT32_MAX);
   if (callback !== undefined) {
     checkFunction(callback, 'callback');
-    binding.generate(length, callback);
+    binding.generate(length, asRequest('RANDOMBYTESREQUEST', callback));
     return undefined;
   }
   const bytes = Buffer.allocUnsafeSlow(length);
@@ -66,7 +67,7 @@ export function randomFill(target: unknown, ...args: unknown[]): void {
     viewOf(target as ArrayBufferView).set(bytes, start);
     return [target];
   };
-  binding.generate(length, reshaping(args[at < 0 ? 2 : at], store));
+  binding.generate(length, asRequest('RANDOMBYTESREQUEST', reshaping(args[at < 0 ? 2 : at], store)));
 }
 
 const WIDEST_RANGE = 2 ** 48 - 1;

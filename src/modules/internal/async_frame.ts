@@ -34,6 +34,8 @@ export const tracking: {
   cancel?: (callback: AnyFunction | null) => void;
   /** Leaves the scope of a callback that threw. That stays entered while its error is handled. */
   leaveFailed?: () => void;
+  /** Tells the hooks now of what has been destroyed. */
+  reportDestroyed?: () => void;
   /** Runs `action` with the ids that a promise was given. */
   runAsPromise?: (promise: object, action: () => void) => void;
 } = { wrap: undefined, cancel: undefined };
@@ -42,3 +44,7 @@ export const tracking: {
 export function announce(type: string, resource: object): AnyFunction | undefined {
   return tracking.wrap?.(type, (action: () => void) => action(), resource);
 }
+
+/** Gives a native job's callback the type that hooks know it by. */
+export const asRequest = <Callback extends AnyFunction>(type: string, callback: Callback) =>
+  (tracking.wrap?.(type, callback, {}, true) ?? callback) as Callback;

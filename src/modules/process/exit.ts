@@ -1,6 +1,7 @@
 // How a program ends: `beforeExit`, `exit` and the exit code.
 import { exit as exitRealm, reportUncaught, runMicrotasks } from '#binding/realm';
 import { checkInteger } from '#internal/arguments';
+import { tracking } from '#internal/async_frame';
 import { flag } from '#internal/options';
 import { reportRejections } from '#internal/rejections';
 
@@ -51,6 +52,7 @@ export function exit(code?: number | string | null): never {
 }
 
 export function emitBeforeExit(): void {
+  tracking.reportDestroyed?.();
   process.emit('beforeExit', state.code ?? 0);
 }
 
