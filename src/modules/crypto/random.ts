@@ -67,7 +67,10 @@ export function randomFill(target: unknown, ...args: unknown[]): void {
     viewOf(target as ArrayBufferView).set(bytes, start);
     return [target];
   };
-  binding.generate(length, asRequest('RANDOMBYTESREQUEST', reshaping(args[at < 0 ? 2 : at], store)));
+  binding.generate(
+    length,
+    asRequest('RANDOMBYTESREQUEST', reshaping(args[at < 0 ? 2 : at], store)),
+  );
 }
 
 const WIDEST_RANGE = 2 ** 48 - 1;

@@ -10,6 +10,9 @@ const entered = new AsyncLocalStorage<readonly Domain[]>();
 const stack = (): readonly Domain[] => entered.getStore() ?? [];
 const active = (): Domain | undefined => stack().at(-1);
 
+/** As on Node, an error that a domain has handled leaves `process.domain` null. */
+let isCleared = false;
+
 function setDomain(target: object, value: Domain | null): void {
   Object.defineProperty(target, 'domain', { value, writable: true, configurable: true });
 }
@@ -32,6 +35,7 @@ class Domain extends EventEmitter {
   members: Member[] = [];
 
   enter(): void {
+    isCleared = false;
     entered.enterWith([...stack(), this]);
   }
 
@@ -116,6 +120,7 @@ process._fatalException = function offerToDomain(error: unknown, fromPromise: bo
     throw second;
   }
   entered.enterWith([]);
+  isCleared = true;
   return true;
 };
 
@@ -145,7 +150,7 @@ Object.assign(EventEmitter, { usingDomains: true });
 Object.defineProperty(process, 'domain', {
   enumerable: true,
   configurable: true,
-  get: () => active() ?? (entered.getStore() ? undefined : null),
+  get: () => active() ?? (entered.getStore() && !isCleared ? undefined : null),
   set: (domain) => entered.enterWith(domain ? [domain] : []),
 });
 

@@ -71,9 +71,10 @@ std::optional<PresharedKey> Connection::find_key(std::optional<std::string_view>
 void ScriptStream::later(std::move_only_function<void(Connection&)> task) {
   Connection* owner = realm_.resources().find(connection_);
   if (owner == nullptr) return;
-  realm_.loop().defer([&realm = realm_, lease = connection_, pin = owner->pin(), task = std::move(task)]() mutable {
-    if (Connection* connection = realm.resources().find(lease)) task(*connection);
-  });
+  realm_.loop().defer(
+      [&realm = realm_, lease = connection_, pin = owner->pin(), task = std::move(task)]() mutable {
+        if (Connection* connection = realm.resources().find(lease)) task(*connection);
+      });
 }
 
 void ScriptStream::receive(std::optional<std::string> bytes) {

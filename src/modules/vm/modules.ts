@@ -94,6 +94,7 @@ export class Module {
     }
     if (this.status !== 'unlinked') throw wrongStatus('must be unlinked');
     await this.#linkGraph(linker);
+    this.#isLinking = false;
     binding.instantiate(recordOf(this));
   }
 

@@ -39,3 +39,9 @@ test('intercept diverts the error of a callback', async () => {
   );
   assert.deepEqual([error.message, error.domainThrown], ['first', false]);
 });
+
+test('a handled error leaves process.domain null', async () => {
+  await caughtBy(() => setTimeout(fail));
+  await new Promise(setImmediate);
+  assert.equal(process.domain, null);
+});

@@ -85,6 +85,15 @@ test('modules are linked, evaluated and imported through the given callbacks', a
   });
 });
 
+test('a module that imports a missing name stays unlinked', async () => {
+  const module = new vm.SourceTextModule('import { missing } from "a"');
+  await assert.rejects(
+    module.link(() => new vm.SourceTextModule('')),
+    SyntaxError,
+  );
+  assert.strictEqual(module.status, 'unlinked');
+});
+
 test("a module has a code cache, and runs its context's own microtasks", async () => {
   const source = 'Promise.resolve().then(() => { globalThis.ran = true; })';
   const cachedData = new vm.SourceTextModule(source).createCachedData();
