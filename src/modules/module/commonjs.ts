@@ -242,7 +242,9 @@ Module.prototype._compile = function _compile(given, filename, givenFormat = 'ja
     if (this === loading.main) {
       process.mainModule = loading.main = undefined;
       delete Module._cache[filename];
-      require('#module/esm').runEntry(urlOfPath(filename), source);
+      const url = urlOfPath(filename);
+      if (format === 'javascript') require('#module/explanations').warnOfMissingType(url);
+      require('#module/esm').runEntry(url, source);
     } else {
       if (running.has(this)) running.set(this, true);
       this.exports = require('#module/esm').requireModule(

@@ -69,6 +69,7 @@ function createEntry(url: string, loaded: Loaded, isMain: boolean): Entry {
   if (format === 'commonjs' || body) {
     return { url, record: commonjsModule(source, url, body, isMain), isCommonjs: true };
   }
+  if (format === 'javascript') require('#module/explanations').warnOfMissingType(url);
   return { url, record: compileModule(source, url, isMain), source };
 }
 

@@ -6,6 +6,22 @@ function reword(error: Error, message: string): void {
   Object.assign(error, { stack: error.stack?.replace(error.message, () => message), message });
 }
 
+const typelessPackages = new Set<string>();
+
+/** Once for each package of the user's own in which an ES module had to be parsed twice. */
+export function warnOfMissingType(url: string): void {
+  const path = pathOf(url);
+  const manifest = path && !path.includes('/node_modules/') && scopeOf(path)?.[0];
+  if (!manifest || typelessPackages.has(manifest)) return;
+  typelessPackages.add(manifest);
+  process.emitWarning(
+    `Module type of ${url} is not specified and it doesn't parse as CommonJS.\n` +
+      'Reparsing as ES module because module syntax was detected. This incurs a performance overhead.\n' +
+      `To eliminate this warning, add "type": "module" to ${manifest}.`,
+    { code: 'MODULE_TYPELESS_PACKAGE_JSON' },
+  );
+}
+
 /** Says which CommonJS module lacks a named export, and how to import from it. */
 export function explainLinkError(error: Error, isCommonjs: (specifier: string) => boolean): Error {
   const pattern = /The requested module '(.*)' does not provide an export named '(.*)'/;

@@ -1,5 +1,6 @@
 // `module.register`: asynchronous hooks run in a thread of their own, and the loader waits for it.
 import { absolutePath, urlOfPath } from '#binding/resolver';
+import { warnOnce } from '#internal/deprecate';
 import { describeThrown, reviveThrown, type Thrown } from '#worker_threads/errors';
 import { MessageChannel, type MessagePort, receiveMessageOnPort } from '#worker_threads/port';
 import { conditionsFor } from './formats';
@@ -35,6 +36,7 @@ function ask(request: Request, transferList: object[] = []): HookResult {
 }
 
 export function register(specifier: unknown, parent?: unknown, given?: Context): void {
+  warnOnce('DEP0205', '`module.register()` is deprecated. Use `module.registerHooks()` instead.');
   const hasOptionsFirst = typeof parent === 'object' && parent !== null && !('href' in parent);
   const options = (hasOptionsFirst ? (parent as Context) : given) ?? {};
   const parentURL = String(
