@@ -50,7 +50,7 @@ function keyFacts(handle: CertificateHandle): Options {
     : {};
 }
 
-function accessObject(text: string | undefined): object | undefined {
+export function accessObject(text: string | undefined): object | undefined {
   if (text === undefined) return undefined;
   const methods: Record<string, string[]> = Object.create(null);
   for (const [, method, location] of text.matchAll(/^([^\n:]*):(.*)$/gm)) {

@@ -78,7 +78,8 @@ Result<void> Context::load_pkcs12(std::string_view der,
       return fail(Error::plain("ERR_CRYPTO_UNSUPPORTED_OPERATION", "Unsupported PKCS12 PFX data"));
     return fail(Error::plain("", message.substr(message.rfind(':') + 1)));
   }
-  if (!bundle->key || !bundle->certificate)
+  if (!bundle->key) return ossl::operation_failed("Unable to load private key from PFX data");
+  if (!bundle->certificate)
     return ossl::operation_failed("Unable to load PFX certificate");
   for (const ossl::Certificate& other : bundle->others) add_authority(other.get());
   bundle->others.insert(bundle->others.begin(), std::move(bundle->certificate));

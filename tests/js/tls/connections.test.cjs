@@ -2,11 +2,12 @@
 const assert = require('node:assert/strict');
 const { X509Certificate, randomBytes } = require('node:crypto');
 const { once } = require('node:events');
+const { readFileSync } = require('node:fs');
 const net = require('node:net');
 const { duplexPair } = require('node:stream');
 const tls = require('node:tls');
-const { authority, certify, localhost } = require('../../support/certificates.cjs');
-const { runSelf, test } = require('../../support/harness.cjs');
+const { authority, certify, localhost, openssl } = require('../../support/certificates.cjs');
+const { runSelf, scratch, test } = require('../../support/harness.cjs');
 
 const ca = authority.cert;
 const echo = (socket) => socket.on('error', () => {}).pipe(socket);
@@ -366,3 +367,15 @@ test('what is written before connect waits for it', () =>
     assert.equal(`${await once(socket, 'data')}`, 'early');
     socket.destroy();
   }));
+
+test('_tls_common parses the access descriptions of a chain', () => {
+  const chain = { issuerCertificate: { infoAccess: 'OCSP - URI:a\nOCSP - URI:b\n' } };
+  const { issuerCertificate } = require('node:_tls_common').translatePeerCertificate(chain);
+  assert.deepEqual({ ...issuerCertificate.infoAccess }, { 'OCSP - URI': ['a', 'b'] });
+});
+
+test('a PFX file with no key says so', () => {
+  const file = `${scratch()}/bare.pfx`;
+  openssl('pkcs12', '-export', '-nokeys', '-in', authority.certFile, '-passout', 'pass:', '-out', file);
+  assert.throws(() => tls.createSecureContext({ pfx: readFileSync(file) }), /private key from PFX/);
+});
