@@ -1,5 +1,5 @@
 import * as binding from '#binding/histogram';
-import { checkInteger, checkNumber, checkObject } from '#internal/arguments';
+import { checkArray, checkInteger, checkNumber, checkObject } from '#internal/arguments';
 import { type HostDescription, kClone } from '#internal/cloning';
 import {
   illegalConstructor,
@@ -16,6 +16,23 @@ const MAKING = Symbol('making');
 function nativeOf(histogram: Histogram): binding.NativeHistogram {
   if (histogram?.[kNative] === undefined) throw invalidThis('Histogram');
   return histogram[kNative];
+}
+
+function checkedRank(rank: unknown, name: string): number {
+  checkNumber(rank, name);
+  if (!(rank > 0 && rank <= 100)) throw outOfRange(name, '> 0 && <= 100', rank);
+  return rank;
+}
+
+function checkedValue(value: unknown, name: string): number {
+  if (typeof value !== 'bigint') checkInteger(value, name, 1);
+  else if (value < 1n) throw outOfRange(name, '>= 1', value);
+  return Number(value);
+}
+
+function recordableOf(other: unknown): binding.NativeHistogram {
+  if (other instanceof RecordableHistogram) return nativeOf(other);
+  throw invalidArgType('other', 'RecordableHistogram', other);
 }
 
 export class Histogram {
@@ -56,6 +73,13 @@ export class Histogram {
   get stddev(): number {
     return nativeOf(this).stddev();
   }
+  get skewness(): number {
+    return this.count < 3 || this.stddev === 0 ? 0 : nativeOf(this).moment(3);
+  }
+  /** Beyond that of a normal distribution. */
+  get kurtosis(): number {
+    return this.count < 4 || this.stddev === 0 ? 0 : nativeOf(this).moment(4) - 3;
+  }
   get percentiles(): Map<number, number> {
     return new Map(nativeOf(this).percentiles());
   }
@@ -69,9 +93,28 @@ export class Histogram {
 
   percentile(rank: unknown): number {
     const native = nativeOf(this);
-    checkNumber(rank, 'percentile');
-    if (!(rank > 0 && rank <= 100)) throw outOfRange('percentile', '> 0 && <= 100', rank);
-    return native.percentile(rank);
+    return native.percentile(checkedRank(rank, 'percentile'));
+  }
+
+  percentilesAt(given: unknown): Map<number, number> {
+    const native = nativeOf(this);
+    checkArray(given, 'percentiles');
+    const ranks = given.map((rank, index) => checkedRank(rank, `percentiles[${index}]`));
+    return new Map(ranks.sort((a, b) => a - b).map((rank) => [rank, native.percentile(rank)]));
+  }
+
+  countAt(value: unknown): number {
+    checkNumber(value, 'value');
+    return nativeOf(this).countBetween(value, value);
+  }
+
+  cdf(value: unknown): number {
+    checkNumber(value, 'value');
+    return nativeOf(this).countBetween(0, value) / this.count || 0;
+  }
+
+  ccdf(value: unknown): number {
+    return 1 - this.cdf(value);
   }
 
   percentileBigInt(rank: unknown): bigint {
@@ -83,7 +126,7 @@ export class Histogram {
   }
 
   toJSON(): object {
-    const { count, min, max, mean, exceeds, stddev } = this;
+    const { count, min, max, mean, exceeds, stddev, skewness, kurtosis } = this;
     return {
       count,
       min,
@@ -91,16 +134,18 @@ export class Histogram {
       mean,
       exceeds,
       stddev,
+      skewness,
+      kurtosis,
       percentiles: Object.fromEntries(this.percentiles),
     };
   }
 
   [INSPECT](depth: number, options: InspectOptions): string {
     if (depth < 0) return `[${this.constructor.name}]`;
-    const { min, max, mean, exceeds, stddev, count, percentiles } = this;
+    const { min, max, mean, exceeds, stddev, skewness, kurtosis, count, percentiles } = this;
     return inspectAs(
       'Histogram',
-      { min, max, mean, exceeds, stddev, count, percentiles },
+      { min, max, mean, exceeds, stddev, skewness, kurtosis, count, percentiles },
       depth,
       options,
     );
@@ -114,9 +159,18 @@ export class Histogram {
 
 export class RecordableHistogram extends Histogram {
   record(value: unknown): void {
-    if (typeof value !== 'bigint') checkInteger(value, 'val', 1);
-    else if (value < 1n) throw outOfRange('val', '>= 1', value);
-    nativeOf(this).record(Number(value));
+    nativeOf(this).record(checkedValue(value, 'val'));
+  }
+
+  /** Also records the samples that a pause of that length kept from being taken. */
+  recordCorrected(value: unknown, expectedInterval: unknown): void {
+    const [native, longest] = [nativeOf(this), checkedValue(value, 'val')];
+    if (typeof value !== typeof expectedInterval)
+      throw invalidArgType('expectedInterval', typeof value, expectedInterval);
+    const interval = checkedValue(expectedInterval, 'expectedInterval');
+    native.record(longest);
+    for (let missed = longest - interval; missed >= interval; missed -= interval)
+      native.record(missed);
   }
 
   recordDelta(): void {
@@ -124,9 +178,11 @@ export class RecordableHistogram extends Histogram {
   }
 
   add(other: unknown): void {
-    if (!(other instanceof RecordableHistogram))
-      throw invalidArgType('other', 'RecordableHistogram', other);
-    nativeOf(this).add(nativeOf(other));
+    nativeOf(this).add(recordableOf(other));
+  }
+
+  subtract(other: unknown): void {
+    nativeOf(this).subtract(recordableOf(other));
   }
 }
 

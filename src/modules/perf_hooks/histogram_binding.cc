@@ -1,5 +1,6 @@
 #include <hdr/hdr_histogram.h>
 
+#include <cmath>
 #include <map>
 #include <mutex>
 
@@ -147,6 +148,38 @@ class Histogram final : public js::Wrapped {
     return hdr_value_at_percentile(counts_->histogram, rank);
   }
 
+  // How many values lie in the buckets from that of `low` to that of `high`.
+  int64_t count_between(double low, double high) const {
+    int64_t total = 0;
+    for (const Bucket& bucket : buckets()) {
+      if (bucket.lowest <= high && bucket.highest + 1 > low) total += bucket.count;
+    }
+    return total;
+  }
+
+  // The mean of each value's distance from the mean, in standard deviations, raised to `power`.
+  double moment(int power) const {
+    const double centre = mean();
+    const double spread = stddev();
+    double sum = 0;
+    for (const Bucket& bucket : buckets())
+      sum += static_cast<double>(bucket.count) * std::pow((bucket.middle - centre) / spread, power);
+    return sum / static_cast<double>(count());
+  }
+
+  // No count falls below zero.
+  void subtract(Histogram& other) {
+    const std::vector<Bucket> taken = other.buckets();
+    const SharedCounts::Access counts = counts_.lock();
+    hdr_histogram* histogram = counts->histogram;
+    for (const Bucket& bucket : taken) {
+      if (bucket.lowest > static_cast<double>(hdr_max(histogram))) break;
+      const auto value = static_cast<int64_t>(bucket.lowest);
+      hdr_record_values(histogram, value, -std::min(bucket.count, hdr_count_at_value(histogram, value)));
+    }
+    hdr_reset_internal_counters(histogram);
+  }
+
   std::vector<std::pair<double, int64_t>> percentiles() const {
     std::vector<std::pair<double, int64_t>> rows;
     hdr_iter at{};
@@ -170,6 +203,25 @@ class Histogram final : public js::Wrapped {
   }
 
  private:
+  struct Bucket {
+    double lowest;
+    double middle;
+    double highest;
+    int64_t count;
+  };
+
+  // Those that are not empty, in order.
+  std::vector<Bucket> buckets() const {
+    std::vector<Bucket> found;
+    hdr_iter at{};
+    const SharedCounts::Access counts = counts_.lock();
+    hdr_iter_recorded_init(&at, counts->histogram);
+    while (hdr_iter_next(&at)) {
+      found.push_back({static_cast<double>(at.lowest_equivalent_value), static_cast<double>(at.median_equivalent_value), static_cast<double>(at.highest_equivalent_value), at.count});
+    }
+    return found;
+  }
+
   SharedCounts counts_;
   Lease<DelaySampler> sampler_;
 };
@@ -181,6 +233,9 @@ constexpr js::Member kMembers[] = {
     js::method<&Histogram::record>("record"),
     js::method<&Histogram::record_interval>("recordInterval"),
     js::method<&Histogram::add>("add"),
+    js::method<&Histogram::subtract>("subtract"),
+    js::method<&Histogram::count_between>("countBetween"),
+    js::method<&Histogram::moment>("moment"),
     js::method<&Histogram::reset>("reset"),
     js::method<&Histogram::count>("count"),
     js::method<&Histogram::exceeds>("exceeds"),
