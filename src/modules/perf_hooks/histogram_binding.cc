@@ -175,7 +175,8 @@ class Histogram final : public js::Wrapped {
     for (const Bucket& bucket : taken) {
       if (bucket.lowest > static_cast<double>(hdr_max(histogram))) break;
       const auto value = static_cast<int64_t>(bucket.lowest);
-      hdr_record_values(histogram, value, -std::min(bucket.count, hdr_count_at_value(histogram, value)));
+      hdr_record_values(histogram, value,
+                        -std::min(bucket.count, hdr_count_at_value(histogram, value)));
     }
     hdr_reset_internal_counters(histogram);
   }
@@ -217,7 +218,9 @@ class Histogram final : public js::Wrapped {
     const SharedCounts::Access counts = counts_.lock();
     hdr_iter_recorded_init(&at, counts->histogram);
     while (hdr_iter_next(&at)) {
-      found.push_back({static_cast<double>(at.lowest_equivalent_value), static_cast<double>(at.median_equivalent_value), static_cast<double>(at.highest_equivalent_value), at.count});
+      found.push_back({static_cast<double>(at.lowest_equivalent_value),
+                       static_cast<double>(at.median_equivalent_value),
+                       static_cast<double>(at.highest_equivalent_value), at.count});
     }
     return found;
   }

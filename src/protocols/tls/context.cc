@@ -79,8 +79,7 @@ Result<void> Context::load_pkcs12(std::string_view der,
     return fail(Error::plain("", message.substr(message.rfind(':') + 1)));
   }
   if (!bundle->key) return ossl::operation_failed("Unable to load private key from PFX data");
-  if (!bundle->certificate)
-    return ossl::operation_failed("Unable to load PFX certificate");
+  if (!bundle->certificate) return ossl::operation_failed("Unable to load PFX certificate");
   for (const ossl::Certificate& other : bundle->others) add_authority(other.get());
   bundle->others.insert(bundle->others.begin(), std::move(bundle->certificate));
   return use_chain(bundle->others).and_then([&] {

@@ -18,5 +18,8 @@ test('an ES module in a package with no type is warned of once, unless it is req
 });
 
 test('register is deprecated', () => {
-  assert.match(runSelf(['-e', 'require("module").register("data:text/javascript,")']).stderr, /DEP0205/);
+  assert.match(
+    runSelf(['-e', 'require("module").register("data:text/javascript,")']).stderr,
+    /DEP0205/,
+  );
 });

@@ -11,10 +11,22 @@ function histogramOf(...values) {
 
 test('a histogram describes its distribution', () => {
   const times = histogramOf(1, 2, 2, 3, 10, 100, 5000, 5001);
-  assert.deepEqual([0, 2, 5000].map((value) => times.cdf(value)), [0, 0.375, 1]);
+  assert.deepEqual(
+    [0, 2, 5000].map((value) => times.cdf(value)),
+    [0, 0.375, 1],
+  );
   assert.deepEqual([times.ccdf(2), times.countAt(5000), times.countAt(7)], [0.625, 2, 0]);
-  assert.deepEqual([times.skewness.toFixed(6), times.kurtosis.toFixed(6)], ['1.153982', '-0.667239']);
-  assert.deepEqual([...times.percentilesAt([90, 50])], [[50, 3], [90, 5003]]);
+  assert.deepEqual(
+    [times.skewness.toFixed(6), times.kurtosis.toFixed(6)],
+    ['1.153982', '-0.667239'],
+  );
+  assert.deepEqual(
+    [...times.percentilesAt([90, 50])],
+    [
+      [50, 3],
+      [90, 5003],
+    ],
+  );
   assert.deepEqual([histogramOf().cdf(1), histogramOf(2, 2, 2, 2).kurtosis], [0, 0]);
 });
 

@@ -376,6 +376,16 @@ test('_tls_common parses the access descriptions of a chain', () => {
 
 test('a PFX file with no key says so', () => {
   const file = `${scratch()}/bare.pfx`;
-  openssl('pkcs12', '-export', '-nokeys', '-in', authority.certFile, '-passout', 'pass:', '-out', file);
+  openssl(
+    'pkcs12',
+    '-export',
+    '-nokeys',
+    '-in',
+    authority.certFile,
+    '-passout',
+    'pass:',
+    '-out',
+    file,
+  );
   assert.throws(() => tls.createSecureContext({ pfx: readFileSync(file) }), /private key from PFX/);
 });
