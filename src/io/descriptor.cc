@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <poll.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 
@@ -20,6 +21,16 @@ std::string_view descriptor_kind(int fd) {
   if (family != AF_INET && family != AF_INET6) return "UNKNOWN";
   if (type == SOCK_STREAM) return "TCP";
   return type == SOCK_DGRAM ? "UDP" : "UNKNOWN";
+}
+
+ssize_t write_without_waiting(int fd, std::span<const iovec> vectors) {
+  const auto count = static_cast<int>(vectors.size());
+  const ssize_t size = pwritev2(fd, vectors.data(), count, -1, RWF_NOWAIT);
+  if (size >= 0 || errno != EOPNOTSUPP) return size;
+  pollfd output{.fd = fd, .events = POLLOUT, .revents = 0};
+  if (poll(&output, 1, 0) > 0) return writev(fd, vectors.data(), count);
+  errno = EAGAIN;
+  return -1;
 }
 
 Result<Fd> duplicate(int fd) {

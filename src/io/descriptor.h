@@ -1,5 +1,8 @@
 #pragma once
 
+#include <sys/uio.h>
+
+#include <span>
 #include <string_view>
 
 #include "base/fd.h"
@@ -10,6 +13,10 @@ namespace spindle::io {
 std::string_view descriptor_kind(int fd);
 
 Result<Fd> duplicate(int fd);
+
+// As `writev` on a non-blocking pipe or socket, for one whose flags other processes share. Where
+// the kernel cannot do that, a write of more than PIPE_BUF may still wait.
+ssize_t write_without_waiting(int fd, std::span<const iovec> vectors);
 
 Result<int> socket_option(int socket, int level, int name);
 Result<void> set_socket_option(int socket, int level, int name, int value);

@@ -171,6 +171,8 @@ Fd FdStream::take_received() {
 Result<size_t> FdStream::send(std::span<iovec> vectors, int attached) {
   constexpr int kFlags = MSG_DONTWAIT | MSG_NOSIGNAL;
   const ssize_t size = retry_interrupted([&] {
+    if (!is_socket_ && !is_blocking_ && fd_.get() <= STDERR_FILENO)
+      return write_without_waiting(fd_.get(), vectors);
     if (!is_socket_) return writev(fd_.get(), vectors.data(), static_cast<int>(vectors.size()));
     if (vectors.size() == 1 && attached < 0) {
       return syscall(SYS_sendto, fd_.get(), vectors[0].iov_base, vectors[0].iov_len, kFlags,
@@ -242,6 +244,12 @@ Result<void> FdStream::flush() {
     if (queue_->size() == 0) queue_.reset();
   }
   return {};
+}
+
+void FdStream::set_blocking(bool blocking) {
+  is_blocking_ = blocking;
+  // A failure shows again at the next write.
+  if (blocking && !is_connecting_) std::ignore = flush_blocking();
 }
 
 Result<void> FdStream::flush_blocking() {

@@ -40,8 +40,8 @@ class FdStream final : public Stream, private Watcher {
   void make_movable(HandOffTable& table, std::string listener);
   void offer() override;
 
-  // While blocking, a write returns only when all of it has been sent.
-  void set_blocking(bool blocking) { is_blocking_ = blocking; }
+  // While blocking, a write returns only when all of it has been sent. So does this.
+  void set_blocking(bool blocking);
   bool holds_loop() const { return hold_.is_set(); }
 
   // On a Unix socket, sends `attached` along with the first byte.

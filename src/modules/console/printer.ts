@@ -1,11 +1,11 @@
 // The state of one console: where its text goes, and how values become text.
 import { descriptorKind } from '#binding/tty';
-import { isStreamInUse, writeDescriptor } from '#process/output';
+import { isStreamInUse, offerDescriptor } from '#process/output';
 import { formatPlain, loadInspector, printsPrimitivesPlainly, wantsColor } from '#util/format';
 
 export interface OutputStream {
   isTTY?: boolean;
-  write(text: string, done?: (error?: Error | null) => void): unknown;
+  write(text: string | Uint8Array, done?: (error?: Error | null) => void): unknown;
   once?(event: string, listener: () => void): unknown;
   removeListener?(event: string, listener: () => void): unknown;
   listenerCount?(event: string): number;
@@ -65,15 +65,17 @@ export class Printer {
     const { indent } = this;
     const line = indent === '' ? `${text}\n` : `${indent}${text.replaceAll('\n', `\n${indent}`)}\n`;
     const stream = this.#openStream(channel);
-    if (stream === undefined) writeDescriptor(channel, line);
-    else if (this.ignoresErrors) writeQuietly(stream, line);
+    if (stream === undefined) {
+      const rest = offerDescriptor(channel, line);
+      if (rest !== undefined) writeQuietly(this.stream(channel), rest);
+    } else if (this.ignoresErrors) writeQuietly(stream, line);
     else stream.write(line);
   }
 }
 
 const NO_OPTIONS = {};
 
-function writeQuietly(stream: OutputStream, line: string): void {
+function writeQuietly(stream: OutputStream, line: string | Uint8Array): void {
   const absorbError = () => {
     if (stream.listenerCount?.('error') === 0) stream.once?.('error', ignore);
   };

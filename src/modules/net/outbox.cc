@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "modules/process/output_wait.h"
+#include "modules/process/output.h"
 
 namespace spindle::net {
 

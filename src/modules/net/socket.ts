@@ -405,9 +405,7 @@ function openDescriptor(fd: unknown): StreamHandle {
   if (kind !== 'TCP' && kind !== 'PIPE') {
     throw typeError('ERR_INVALID_FD_TYPE', `Unsupported fd type: ${kind}`);
   }
-  const handle = binding.openStream(fd);
-  if (fd === 1 || fd === 2) handle.setBlocking(true);
-  return handle;
+  return binding.openStream(fd);
 }
 
 export const Socket = callableClass(function Socket(

@@ -86,5 +86,6 @@ export function execve(path: unknown, args: unknown = [], env: unknown = process
   const pairs = variables.map((pair) => pair.join('='));
   const { channel } = require('#diagnostics_channel/index');
   channel('process.execve').publish({ execPath: path, args, env: pairs });
+  require('#process/output').flushOutput();
   binding.execve(path, args as string[], pairs);
 }

@@ -4,6 +4,7 @@ import { checkInteger } from '#internal/arguments';
 import { tracking } from '#internal/async_frame';
 import { flag } from '#internal/options';
 import { reportRejections } from '#internal/rejections';
+import { flushOutput, writeOutput } from './output';
 
 const UNSETTLED_AWAIT_EXIT_CODE = 13;
 const state: { code?: number; unsettled?: () => string } = {};
@@ -35,6 +36,7 @@ export function addLastStep(step: () => void): void {
 }
 
 export function reallyExit(code?: number): void {
+  flushOutput();
   exitRealm(Number(code) | 0, () => {});
 }
 
@@ -60,7 +62,7 @@ export function emitBeforeExit(): void {
 export function finish(): void {
   if (state.unsettled && state.code === undefined) {
     state.code = UNSETTLED_AWAIT_EXIT_CODE;
-    if (!flag('--no-warnings')) require('#process/output').writeOutput(2, state.unsettled());
+    if (!flag('--no-warnings')) writeOutput(2, state.unsettled());
   }
   try {
     emitExit(state.code ?? 0);

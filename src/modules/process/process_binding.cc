@@ -1,13 +1,12 @@
 // What nearly every program needs of `process`. This binding is in the snapshot.
 #include <cstring>
 
-#include "base/fd.h"
 #include "base/start_time.h"
 #include "engine/binding.h"
 #include "modules/process/command_line.h"
 #include "modules/process/env_object.h"
 #include "modules/process/environment.h"
-#include "modules/process/output_wait.h"
+#include "modules/process/output.h"
 #include "modules/process/title.h"
 #include "modules/process/versions.h"
 
@@ -66,11 +65,6 @@ double milliseconds_since_start() {
   return to_milliseconds(monotonic_now() - kStartTime.monotonic);
 }
 
-Result<void> write_output(Realm& realm, int fd, std::string_view text) {
-  const OutputWait wait(realm, fd, text.size());
-  return write_fully(fd, text);
-}
-
 constexpr js::Member kMembers[] = {
     js::function<&launch>("launch"),
     js::function<&make_env_object>("makeEnv"),
@@ -82,6 +76,7 @@ constexpr js::Member kMembers[] = {
     js::function<&nanoseconds>("nanoseconds"),
     js::function<&milliseconds_since_start>("millisecondsSinceStart"),
     js::function<&write_output>("write"),
+    js::function<&offer_output>("offer"),
     js::function<&component_versions>("versions"),
     js::function<&process_title>("title"),
     js::function<&set_process_title>("setTitle"),

@@ -7,7 +7,7 @@ import { inspectValue, invalidArgType, plainError } from '#internal/errors';
 import { flag } from '#internal/options';
 import { setImmediate } from '#timers/index';
 import { emitExit, reallyExit } from './exit';
-import { writeDescriptor } from './output';
+import { flushOutput, writeDescriptor } from './output';
 
 type Reporter = (error: unknown, excerpt: string) => void;
 
@@ -37,6 +37,7 @@ function print(error: unknown, generated: string): void {
   const text = describe(error);
   // A syntax error's stack begins with its own excerpt.
   const place = excerpt === '' || /^.*:\d+\n.*\n[\t ]*\^*\n/.test(text) ? '' : `${excerpt}\n`;
+  flushOutput();
   writeDescriptor(2, `${place}${text}\nNode.js ${process.version}\n`);
 }
 

@@ -1,7 +1,8 @@
-// The three standard streams. Output is always synchronous, so none is lost at exit.
+// The three standard streams. Output to a full pipe is queued, and written out before exit.
 import { descriptorKind, writeAll } from '#binding/tty';
 import { nextTick } from '#internal/ticks';
 import type { Done, Socket } from '#net/socket';
+import { flushers } from '#process/output';
 import type { Readable } from '#stream/readable';
 import type { Writable } from '#stream/writable';
 
@@ -38,6 +39,18 @@ function stayOpen(this: Writable, error: Error | null, done: Done): void {
   if (!this._writableState.emitClose) nextTick(() => this.emit('close'));
 }
 
+/** The stream stays in the middle of its write, so that no callback runs after `exit`. */
+function flusherOf(socket: Socket): () => void {
+  let flushed = 0;
+  return () => {
+    socket._handle?.setBlocking(true);
+    if (!socket._writableState.writing) return;
+    const waiting = socket.writableBuffer.slice(flushed);
+    flushed += waiting.length;
+    for (const { chunk, encoding } of waiting) socket._write(chunk as string, encoding, () => {});
+  };
+}
+
 function openOutput(fd: number): Output {
   const kind = descriptorKind(fd);
   let stream: object;
@@ -47,6 +60,7 @@ function openOutput(fd: number): Output {
     stream = Object.assign(terminal, { _type: 'tty' });
   } else if (kind === 'PIPE' || kind === 'TCP') {
     const socket = new (require('#net/socket').Socket)({ fd, readable: false, writable: true });
+    flushers.push(flusherOf(socket));
     stream = Object.assign(socket, { _type: 'pipe' });
   } else {
     stream = Object.assign(openFile(fd, kind === 'FILE'), { _type: 'fs' });

@@ -26,7 +26,8 @@ const activities = {
     const file = workerData.folder + '/a';
     globalThis.watcher ??= fs.watch(workerData.folder, () => {});
     await stream.promises.pipeline([Buffer.alloc(1e6)], zlib.createGzip(), fs.createWriteStream(file));
-    await (await fs.promises.open(file)).readFile();`,
+    await using handle = await fs.promises.open(file);
+    await handle.readFile();`,
   hashing: `await Promise.all([util.promisify(crypto.scrypt)('a', 'b', 8, { N: 1024 }), crypto.subtle.digest('SHA-256', Buffer.alloc(1e6))]);`,
   cloning: `
     const { port1 } = new MessageChannel();

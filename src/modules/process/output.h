@@ -6,6 +6,7 @@
 #include <climits>
 #include <optional>
 
+#include "base/bytes.h"
 #include "engine/blocking_call.h"
 
 namespace spindle {
@@ -23,5 +24,11 @@ class OutputWait {
  private:
   std::optional<BlockingCall> call_;
 };
+
+// These write to standard output or error. The first waits for as long as that takes.
+Result<void> write_output(Realm& realm, int fd, std::string_view text);
+// Returns what a reader who has stopped did not take. One who keeps reading is waited for, so that
+// a program which prints in a loop does not fill its memory.
+Result<std::optional<Bytes>> offer_output(Realm& realm, int fd, std::string_view text);
 
 }  // namespace spindle
