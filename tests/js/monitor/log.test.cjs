@@ -22,7 +22,7 @@ const server = require('node:http').createServer((req, res) => {
   if (req.url === '/sync') try { require('node:fs').statSync('.'); } catch (error) { return res.end(error.code); }
   if (req.url === '/later') return setTimeout(() => res.end(require('node:fs').readdirSync('/').length > 0 ? 'ok' : ''), 1);
   if (req.url === '/load') require('./lazy.cjs');
-  if (req.url === '/fill') for (let i = 0; i < 1000; i++) process.stderr.write('x'.repeat(1000));
+  if (req.url === '/fill') for (let i = 0; i < 1000; i++) require('fs').writeSync(2, 'x'.repeat(1000));
   res.end('ok');
 }).listen(0, '127.0.0.1', () => setImmediate(() => console.log('port', server.address().port)));
 hold(150);`;

@@ -154,17 +154,18 @@ testAlone(
 );
 
 testAlone(
-  'a message whose descriptor had no room arrives without one, and the next with its own',
+  'the sender of a socket that had no room is warned, and its next arrives',
   `fs.writeFileSync('child.js', \`
     const server = require('net').createServer().listen(0, '127.0.0.1', () => process.send('ready'));
+    process.removeAllListeners('warning').on('warning', ({ name }) => process.send(name));
     process.on('message', (name) => process.send(name, server)).on('disconnect', () => server.close());\`);
   const child = child_process.fork('child.js', { execArgv: [] });
   await once(child, 'message');
-  const fetchServer = async (name) => child.send(name) && (await once(child, 'message'))[1];
+  const fetchServer = async (name) => child.send(name) && once(child, 'message');
   const free = exhaust();
-  same(await fetchServer('first'), undefined);
+  same((await fetchServer('first'))[0], 'SentHandleNotReceivedWarning');
   free();
-  (await fetchServer('second')).close();
+  (await fetchServer('second'))[1].close();
   child.disconnect();`,
 );
 
