@@ -46,8 +46,3 @@ measure(
       step();
     }),
 );
-measure('for await over a web stream of numbers', async (count) => {
-  let made = 0;
-  const pull = (controller) => (made < count ? controller.enqueue(made++) : controller.close());
-  for await (const number of new ReadableStream({ pull })) globalThis.kept = number;
-});

@@ -48,11 +48,6 @@ const inspectHost: Plugin = {
   },
 };
 
-/** Globals that a package is given our own versions of. */
-const SHADOWS: Record<string, string> = {
-  'web-streams-polyfill': `const { TypeError, RangeError } = require('#stream/web_errors').default;`,
-};
-
 /**
  * esbuild keeps names by redefining them, which for a closure costs ten times as much as making it.
  * Only classes, and declarations that it had to rename, are worth that.
@@ -80,7 +75,7 @@ export async function bundlePackage(specifier: string, root: string): Promise<st
     plugins: [ownBuiltins, inspectHost],
   });
   const body = withoutNeedlessNaming(outputFiles[0]?.text ?? '');
-  return `${bindIntrinsics(body)}${SHADOWS[specifier] ?? ''}const module = { exports: {} };${body}\nreturn module.exports;\n`;
+  return `${bindIntrinsics(body)}const module = { exports: {} };${body}\nreturn module.exports;\n`;
 }
 
 /** The script of the doctor's report, with its libraries. It imports style sheets as text. */

@@ -12,6 +12,7 @@ import {
 } from '#internal/errors';
 import { exposeInterface, INSPECT, type InspectOptions, inspectAs } from '#internal/web_interface';
 import { TextDecoder, TextEncoder } from '#text_codec/index';
+import type { ReadableByteStreamController } from '#web_streams/controllers';
 
 /** Bytes that are kept elsewhere, and read when they are needed. */
 export interface RemotePart {
@@ -146,7 +147,7 @@ export class Blob {
 
   stream() {
     const waiting = contentsOf(this).parts.toReversed();
-    return new (require('#stream/web_core').ReadableStream)({
+    return new (require('#web_streams/readable').ReadableStream)<ReadableByteStreamController>({
       type: 'bytes',
       async pull(controller) {
         const part = waiting.pop();
@@ -163,7 +164,7 @@ export class Blob {
   }
 
   textStream(): unknown {
-    return this.stream().pipeThrough(new (require('#stream/web').TextDecoderStream)());
+    return this.stream().pipeThrough(new (require('#web_streams/codecs').TextDecoderStream)());
   }
 
   [INSPECT](depth: number, options: InspectOptions): string {

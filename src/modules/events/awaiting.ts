@@ -8,6 +8,8 @@ import {
 import { abortedBy, invalidArgType } from '#internal/errors';
 import { addAbortListener } from './abort_listener';
 import type { EventEmitter, EventName } from './emitter';
+import { AsyncIteratorPrototype } from '#internal/intrinsics';
+import { Queue } from '#internal/queue';
 
 type Source = Partial<EventEmitter & AbortSignalLike & { pause(): unknown; resume(): unknown }>;
 
@@ -82,34 +84,6 @@ export interface OnOptions {
   lowWatermark?: number;
 }
 
-/** First in, first out, at a constant cost for each item. */
-class Queue<T> {
-  #items: Array<T | undefined> = [];
-  #head = 0;
-
-  get size(): number {
-    return this.#items.length - this.#head;
-  }
-
-  push(item: T): void {
-    this.#items.push(item);
-  }
-
-  shift(): T | undefined {
-    const item = this.#items[this.#head];
-    this.#items[this.#head++] = undefined;
-    if (this.#head > 1024 && this.#head >= this.size) {
-      this.#items = this.#items.slice(this.#head);
-      this.#head = 0;
-    }
-    return item;
-  }
-}
-
-const AsyncIteratorPrototype = Object.getPrototypeOf(
-  Object.getPrototypeOf(async function* () {}).prototype,
-);
-
 /** `toValue` makes the iterator's value from an event's arguments. */
 export function iterateEvents<T>(
   emitter: object,
@@ -134,16 +108,16 @@ export function iterateEvents<T>(
     for (const closing of options.close ?? []) unlisten(emitter, closing, close);
     isClosed = true;
     const end = { value: undefined, done: true } as const;
-    while (readers.size > 0) readers.shift()?.resolve(end);
+    while (readers.size > 0) readers.shift().resolve(end);
     return Promise.resolve(end);
   };
   const fail = (error: unknown) => {
-    if (readers.size > 0) readers.shift()?.reject(error);
+    if (readers.size > 0) readers.shift().reject(error);
     else failure = { error };
     close();
   };
   const onEvent = (...args: unknown[]) => {
-    if (readers.size > 0) return readers.shift()?.resolve({ value: toValue(args), done: false });
+    if (readers.size > 0) return readers.shift().resolve({ value: toValue(args), done: false });
     values.push(toValue(args));
     if (isPaused || values.size <= high) return;
     isPaused = true;
@@ -155,7 +129,7 @@ export function iterateEvents<T>(
   const iterator = {
     next(): Promise<IteratorResult<T>> {
       if (values.size > 0) {
-        const value = values.shift() as T;
+        const value = values.shift();
         if (isPaused && values.size < low) {
           isPaused = false;
           if (!isClosed) (emitter as Source).resume?.();

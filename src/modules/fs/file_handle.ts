@@ -175,7 +175,7 @@ export class FileHandle extends EventEmitter {
       );
     }
     this.#hasWebStream = this.#isStreaming = true;
-    const { stream, end } = require('#stream/web_sources').byteStreamOf(
+    const { stream, end } = require('#web_streams/from_reads').byteStreamOf(
       async (view) => (await this.read(view)).bytesRead,
       () => {
         this.#isStreaming = false;

@@ -15,7 +15,7 @@ const BY_UNIT = {
   '#os/navigator': 'Navigator navigator',
   '#perf_hooks/index': `Performance PerformanceEntry PerformanceMark PerformanceMeasure
     PerformanceObserver PerformanceObserverEntryList PerformanceResourceTiming performance`,
-  '#stream/web': `ReadableStream ReadableStreamDefaultReader ReadableStreamBYOBReader
+  '#web_streams/index': `ReadableStream ReadableStreamDefaultReader ReadableStreamBYOBReader
     ReadableStreamBYOBRequest ReadableByteStreamController ReadableStreamDefaultController
     WritableStream WritableStreamDefaultController WritableStreamDefaultWriter TransformStream
     TransformStreamDefaultController ByteLengthQueuingStrategy CountQueuingStrategy

@@ -1,22 +1,4 @@
 // node:stream/web.
-import { classes } from './web_core';
-import * as transforms from './web_transforms';
+import * as classes from '#web_streams/index';
 
-export * from './web_transforms';
-export {
-  ReadableStream,
-  ReadableStreamDefaultReader,
-  ReadableStreamBYOBReader,
-  ReadableStreamBYOBRequest,
-  ReadableByteStreamController,
-  ReadableStreamDefaultController,
-  TransformStream,
-  TransformStreamDefaultController,
-  WritableStream,
-  WritableStreamDefaultWriter,
-  WritableStreamDefaultController,
-  ByteLengthQueuingStrategy,
-  CountQueuingStrategy,
-} from 'web-streams-polyfill';
-
-export default { ...classes, ...transforms };
+export default { ...classes };

@@ -6,6 +6,8 @@ import { checkBoolean, checkObject, checkOneOf } from '#internal/arguments';
 import { warnOnce } from '#internal/deprecate';
 import { AbortError, invalidArgType, invalidArgValue } from '#internal/errors';
 import { nextTick } from '#internal/ticks';
+import { ReadableStream } from '#web_streams/readable';
+import { WritableStream } from '#web_streams/writable';
 import { Duplex } from './duplex';
 import { prematureClose } from './errors';
 import { finished } from './finished';
@@ -13,7 +15,6 @@ import * as kinds from './kinds';
 import { destroyStream } from './lifecycle';
 import { Readable } from './readable';
 import { type Done, ignore, type StreamOptions } from './state';
-import { ReadableStream, type Sink, type Source, WritableStream } from './web_core';
 import { Writable } from './writable';
 
 type AnyStream = kinds.AnyStream;
@@ -42,7 +43,7 @@ function whenOver(stream: AnyStream, side: object, callback: (error: Failure) =>
 export function readableToWeb(
   source: AnyStream,
   options: { type?: unknown; strategy?: object } = {},
-): Source {
+): ReadableStream {
   if (typeof source?._readableState !== 'object')
     throw invalidArgType('streamReadable', 'stream.Readable', source);
   checkObject(options, 'options');
@@ -91,7 +92,10 @@ export function readableToWeb(
 }
 
 /** `prepare` may refuse or convert each chunk. */
-export function writableToWeb(target: AnyStream, prepare?: (chunk: unknown) => unknown): Sink {
+export function writableToWeb(
+  target: AnyStream,
+  prepare?: (chunk: unknown) => unknown,
+): WritableStream {
   if (typeof target?.write !== 'function' || typeof target.on !== 'function') {
     throw invalidArgType('streamWritable', 'stream.Writable', target);
   }
@@ -104,7 +108,7 @@ export function writableToWeb(target: AnyStream, prepare?: (chunk: unknown) => u
   let drained: PromiseWithResolvers<void> | undefined;
   let ended: PromiseWithResolvers<void> | undefined;
   target.on('drain', () => drained?.resolve());
-  return new WritableStream<unknown>(
+  return new WritableStream(
     {
       start(controller) {
         whenOver(target, { readable: false }, (error) => {
@@ -178,7 +182,7 @@ interface Side {
   stop(error: unknown): Promise<unknown> | undefined;
 }
 
-function readingSide(source: Source): Side {
+function readingSide(source: ReadableStream): Side {
   const reader = source.getReader();
   let isOver = false;
   return {
@@ -202,7 +206,7 @@ function readingSide(source: Source): Side {
 }
 
 /** `closes`: whether destroying the stream without an error is an orderly end. */
-function writingSide(sink: Sink, closes: boolean): Side {
+function writingSide(sink: WritableStream, closes: boolean): Side {
   const writer = sink.getWriter();
   let isOver = false;
   return {
@@ -269,12 +273,12 @@ function standIn<Stream>(
 export function readableFromWeb(source: unknown, options: StreamOptions = {}): Readable {
   if (!kinds.isWebReadable(source))
     throw invalidArgType('readableStream', 'ReadableStream', source);
-  return standIn(Readable, checkedOptions(options), [readingSide(source as Source)]);
+  return standIn(Readable, checkedOptions(options), [readingSide(source as ReadableStream)]);
 }
 
 export function writableFromWeb(sink: unknown, options: StreamOptions = {}): Writable {
   if (!kinds.isWebWritable(sink)) throw invalidArgType('writableStream', 'WritableStream', sink);
-  return standIn(Writable, checkedOptions(options), [writingSide(sink as Sink, true)]);
+  return standIn(Writable, checkedOptions(options), [writingSide(sink as WritableStream, true)]);
 }
 
 export function duplexFromWeb(
@@ -288,7 +292,7 @@ export function duplexFromWeb(
   if (!kinds.isWebWritable(writable))
     throw invalidArgType('pair.writable', 'WritableStream', writable);
   return standIn(Duplex, checkedOptions(options), [
-    writingSide(writable as Sink, false),
-    readingSide(readable as Source),
+    writingSide(writable as WritableStream, false),
+    readingSide(readable as ReadableStream),
   ]);
 }

@@ -1,13 +1,10 @@
 // Moving a web stream to another thread: it stays here, piped through a pair of message ports.
 import { cloneError, type HostDescription } from '#internal/cloning';
 import { MessageChannel, type MessagePort } from '#worker_threads/port';
-import {
-  ReadableStream,
-  type Sink,
-  type Source,
-  TransformStream,
-  WritableStream,
-} from './web_core';
+import { ADOPT } from './faces';
+import { ReadableStream } from './readable';
+import { type Pair, TransformStream } from './transform';
+import { WritableStream } from './writable';
 
 type Message = [kind: 'chunk' | 'pull' | 'close' | 'error', value?: unknown];
 
@@ -31,7 +28,7 @@ function listen(port: MessagePort, onMessage: (...message: Message) => void): vo
   port.unref();
 }
 
-export function readableOver(port: MessagePort, holdsLoop = true): Source {
+export function readableOver(port: MessagePort, holdsLoop = true): ReadableStream {
   const source = {
     start(controller: {
       enqueue(chunk: unknown): void;
@@ -53,7 +50,7 @@ export function readableOver(port: MessagePort, holdsLoop = true): Source {
   return new ReadableStream(source, { highWaterMark: 0 });
 }
 
-export function writableOver(port: MessagePort, holdsLoop = true): Sink {
+export function writableOver(port: MessagePort, holdsLoop = true): WritableStream {
   let wanted = Promise.withResolvers<void>();
   return new WritableStream({
     start(controller) {
@@ -74,15 +71,10 @@ export function writableOver(port: MessagePort, holdsLoop = true): Sink {
   });
 }
 
-export function pairOf({ readable, writable }: { readable: Source; writable: Sink }): object {
-  return Object.create(TransformStream.prototype, {
-    readable: { value: readable },
-    writable: { value: writable },
-  });
-}
+export const pairOf = (pair: Pair): object => new TransformStream(ADOPT, pair);
 
 export function send(stream: object): HostDescription {
-  const unit = '#stream/web_transfer';
+  const unit = '#web_streams/transfer';
   if (stream instanceof TransformStream) {
     const { readable, writable } = stream;
     return {
@@ -92,13 +84,13 @@ export function send(stream: object): HostDescription {
       transferList: [readable, writable],
     };
   }
-  if ((stream as Source).locked)
+  if ((stream as ReadableStream).locked)
     throw cloneError(`Cannot transfer a locked ${stream.constructor.name}`);
   const { port1, port2 } = new MessageChannel();
   const isSource = stream instanceof ReadableStream;
   const piping = isSource
     ? stream.pipeTo(writableOver(port1, false))
-    : readableOver(port1, false).pipeTo(stream as Sink);
+    : readableOver(port1, false).pipeTo(stream as WritableStream);
   piping.catch(() => {});
   return {
     unit,

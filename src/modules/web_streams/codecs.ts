@@ -4,12 +4,9 @@ import { invalidArgType, typeError } from '#internal/errors';
 import type { NativeError } from '#internal/system_errors';
 import { exposeInterface, INSPECT, type InspectOptions, inspectAs } from '#internal/web_interface';
 import { TextDecoder, TextEncoder } from '#text_codec/index';
-import { type Sink, type Source, TransformStream } from './web_core';
-
-interface Pair {
-  readable: Source;
-  writable: Sink;
-}
+import type { ReadableStream } from './readable';
+import { type Pair, TransformStream } from './transform';
+import type { WritableStream } from './writable';
 
 /** Leaves out empty results. */
 function mapping(
@@ -42,10 +39,10 @@ export class TextEncoderStream {
   get encoding(): string {
     return this.#encoder.encoding;
   }
-  get readable(): Source {
+  get readable(): ReadableStream {
     return this.#pair.readable;
   }
-  get writable(): Sink {
+  get writable(): WritableStream {
     return this.#pair.writable;
   }
 }
@@ -70,10 +67,10 @@ export class TextDecoderStream {
   get ignoreBOM(): boolean {
     return this.#decoder.ignoreBOM;
   }
-  get readable(): Source {
+  get readable(): ReadableStream {
     return this.#pair.readable;
   }
-  get writable(): Sink {
+  get writable(): WritableStream {
     return this.#pair.writable;
   }
 }
@@ -129,10 +126,10 @@ export class CompressionStream {
     this.#pair = codecPair('CompressionStream', format, 0);
   }
 
-  get readable(): Source {
+  get readable(): ReadableStream {
     return this.#pair.readable;
   }
-  get writable(): Sink {
+  get writable(): WritableStream {
     return this.#pair.writable;
   }
 }
@@ -144,10 +141,10 @@ export class DecompressionStream {
     this.#pair = codecPair('DecompressionStream', format, 1);
   }
 
-  get readable(): Source {
+  get readable(): ReadableStream {
     return this.#pair.readable;
   }
-  get writable(): Sink {
+  get writable(): WritableStream {
     return this.#pair.writable;
   }
 }

@@ -1,5 +1,6 @@
-import { kIsReadable } from './kinds';
-import { ReadableStream, type Source } from './web_core';
+import { kIsReadable } from '#stream/kinds';
+import type { ReadableByteStreamController } from './controllers';
+import { ReadableStream } from './readable';
 
 /**
  * A byte stream filled by `readInto`, which gives 0 at the end. `release` is called at that end, or
@@ -8,11 +9,11 @@ import { ReadableStream, type Source } from './web_core';
 export function byteStreamOf(
   readInto: (view: Uint8Array) => Promise<number>,
   release: () => Promise<void> | undefined,
-): { stream: Source<Uint8Array>; end(): void } {
+): { stream: ReadableStream; end(): void } {
   let isReading = false;
   let isOver = false;
   let close: () => void;
-  const stream = new ReadableStream({
+  const stream = new ReadableStream<ReadableByteStreamController>({
     type: 'bytes',
     autoAllocateChunkSize: 16384,
     start(controller) {
