@@ -21,7 +21,6 @@ const BOXES: Array<[(value: unknown) => boolean, () => unknown]> = [
 
 // Two objects can only be equal if the first of these that holds is the same for both.
 const KINDS: Array<(value: object) => boolean> = [
-  Array.isArray,
   ArrayBuffer.isView,
   types.isDate,
   types.isRegExp,
@@ -38,9 +37,9 @@ const KINDS: Array<(value: object) => boolean> = [
   types.isPromise,
 ];
 
-function kindOf(value: object, tag: string, prototype: unknown): unknown {
-  if (tag === '[object Object]' && prototype === Object.prototype) return undefined;
-  return KINDS.find((test) => test(value));
+function kindOf(value: object, tag: string): unknown {
+  if (Array.isArray(value)) return Array.isArray;
+  return tag === '[object Object]' ? undefined : KINDS.find((test) => test(value));
 }
 
 function bytesOf(value: ArrayBufferView | ArrayBufferLike): Uint8Array {
@@ -51,12 +50,11 @@ function bytesOf(value: ArrayBufferView | ArrayBufferLike): Uint8Array {
 
 // Values of a built-in class match by its constructor, even from another prototype chain.
 function haveSameClass(a: Bag, b: Bag): boolean {
-  return (
-    a.constructor !== undefined &&
-    a.constructor === b.constructor &&
-    !Object.hasOwn(a, 'constructor') &&
-    !Object.hasOwn(b, 'constructor')
-  );
+  const type = a.constructor;
+  const isInherited = () => !Object.hasOwn(a, 'constructor') && !Object.hasOwn(b, 'constructor');
+  if (type === b.constructor && (type === Object || type === Array || (type && isInherited())))
+    return true;
+  return Object.getPrototypeOf(a) === Object.getPrototypeOf(b);
 }
 
 class Comparison {
@@ -79,14 +77,11 @@ class Comparison {
       // biome-ignore lint/suspicious/noDoubleEquals: this is what loose means.
       return this.#isLoose && !isObject(a) && !isObject(b) && a == b;
     }
-    const prototype = Object.getPrototypeOf(a);
-    const other = Object.getPrototypeOf(b);
-    if (prototype !== other && this.#manner === 'strict' && !haveSameClass(a as Bag, b as Bag))
-      return false;
+    if (this.#manner === 'strict' && !haveSameClass(a as Bag, b as Bag)) return false;
     const tag = tagOf.call(a);
     if (tag !== tagOf.call(b)) return false;
-    const kind = kindOf(a, tag, prototype);
-    if (kind !== kindOf(b, tag, other)) return false;
+    const kind = kindOf(a, tag);
+    if (kind !== kindOf(b, tag)) return false;
 
     const seenActual = this.#openActual.includes(a);
     const seenExpected = this.#openExpected.includes(b);
@@ -95,7 +90,10 @@ class Comparison {
     this.#openExpected.push(b);
     const isIndexed = kind === Array.isArray || kind === ArrayBuffer.isView;
     const result =
-      (kind === undefined || this.#sameContents(kind, a, b)) &&
+      (kind === undefined ||
+        (kind === Array.isArray
+          ? this.#sameElements(a as unknown[], b as unknown[])
+          : this.#sameContents(kind, a, b))) &&
       this.#sameProperties(a as Bag, b as Bag, isIndexed);
     this.#openActual.pop();
     this.#openExpected.pop();
@@ -111,8 +109,6 @@ class Comparison {
     const sameAt = (...keys: string[]) =>
       keys.every((key) => this.equal((a as Bag)[key], (b as Bag)[key]));
     switch (kind) {
-      case Array.isArray:
-        return this.#sameElements(a as unknown[], b as unknown[]);
       case ArrayBuffer.isView:
       case types.isAnyArrayBuffer:
         return this.#sameMemory(a as Uint8Array, b as Uint8Array);

@@ -108,3 +108,10 @@ test('%s uses the text of a Buffer, a URL, or a class that is named like a globa
   const text = util.format('%s %s %s', Buffer.from('a'), new URL('http://b'), new Event());
   assert.equal(text, 'a http://b/ mine');
 });
+
+test('an object whose tag is Object is compared by its properties alone', () => {
+  const bare = (key) => Object.setPrototypeOf(new Map([[key, 1]]), null);
+  assert.ok(util.isDeepStrictEqual(bare('a'), bare('b')));
+  assert.ok(!util.isDeepStrictEqual(bare('a'), Object.assign(bare('a'), { extra: 1 })));
+  assert.ok(!util.isDeepStrictEqual(bare('a'), {}));
+});
