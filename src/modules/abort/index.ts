@@ -23,13 +23,16 @@ interface Link {
   strong?: AbortSignal;
 }
 
+/** By their `weak`, which a clean-up can hold without keeping the signal. */
+type Followers = Map<Link['weak'], Link>;
+
 interface SignalState {
   isAborted: boolean;
   reason: unknown;
   link?: Link;
   /** For the result of `any`: the signals that it follows, none of them such a result itself. */
   sources?: AbortSignal[];
-  followers?: Set<Link>;
+  followers?: Followers;
 }
 
 const CONSTRUCT = Symbol('construct');
@@ -57,14 +60,14 @@ function updateLink(signal: AbortSignal): void {
 
 function abortSignal(signal: AbortSignal, reason: unknown): void {
   if (stateOf(signal).isAborted) return;
-  const links = [...(stateOf(signal).followers ?? [])];
+  const links = [...(stateOf(signal).followers?.values() ?? [])];
   // All are marked before any listener runs.
   const affected = [signal, ...links.map((link) => link.weak.deref())].filter(
     (each): each is AbortSignal => {
       if (!each || stateOf(each).isAborted) return false;
       const state = Object.assign(stateOf(each), { isAborted: true, reason, followers: undefined });
       for (const source of state.sources ?? [])
-        stateOf(source).followers?.delete(state.link as Link);
+        stateOf(source).followers?.delete((state.link as Link).weak);
       updateLink(each);
       return true;
     },
@@ -89,14 +92,14 @@ function startTimer(link: Link, delay: number): () => void {
 
 function follow(link: Link, source: AbortSignal): () => void {
   const state = stateOf(source);
-  const followers = state.followers ?? new Set();
-  state.followers = followers.add(link);
+  const followers = state.followers ?? new Map();
+  state.followers = followers.set(link.weak, link);
   updateLink(source);
-  return unfollower(new WeakRef(followers), new WeakRef(link));
+  return unfollower(new WeakRef(followers), link.weak);
 }
 
-function unfollower(followers: WeakRef<Set<Link>>, link: WeakRef<Link>): () => void {
-  return () => followers.deref()?.delete(link.deref() as Link);
+function unfollower(followers: WeakRef<Followers>, key: Link['weak']): () => void {
+  return () => followers.deref()?.delete(key);
 }
 
 export class AbortSignal extends EventTarget {
@@ -130,16 +133,23 @@ export class AbortSignal extends EventTarget {
     if (typeof signals !== 'object' || typeof signals?.[Symbol.iterator] !== 'function') {
       throw typeError('ERR_INVALID_ARG_TYPE', 'signals cannot be converted to sequence.');
     }
-    const given = Array.from(signals, (each, index) => {
+    const given = [...signals].map((each, index) => {
       if (readState(each)) return each as AbortSignal;
       throw typeError('ERR_INVALID_ARG_TYPE', `signals[${index}] is not of type AbortSignal.`);
     });
     const aborted = given.find((each) => each.#state.isAborted);
     if (aborted) return AbortSignal.abort(aborted.#state.reason);
     const signal = new AbortSignal(CONSTRUCT);
-    signal.#state.sources = [...new Set(given.flatMap((each) => each.#state.sources ?? each))];
     const link = linkTo(signal);
-    for (const source of signal.#state.sources) collected.register(signal, follow(link, source));
+    const sources: AbortSignal[] = [];
+    for (const each of given) {
+      for (const source of each.#state.sources ?? [each]) {
+        if (source.#state.followers?.has(link.weak)) continue;
+        sources.push(source);
+        collected.register(signal, follow(link, source));
+      }
+    }
+    signal.#state.sources = sources;
     return signal;
   }
 

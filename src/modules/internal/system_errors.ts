@@ -24,20 +24,27 @@ export function fromNative(
   syscall: string,
   properties: Array<[string, string | number]>,
 ): NativeError {
-  const Base = CODED_CLASSES[kind - FIRST_CODED_KIND] ?? Error;
-  // Taking a stack is most of the cost, so only the one without this frame is taken.
-  const { stackTraceLimit } = Error;
-  Reflect.set(Error, 'stackTraceLimit', 0);
-  const error: NativeError = new Base(message);
-  Reflect.set(Error, 'stackTraceLimit', stackTraceLimit);
-  if (kind < FIRST_CODED_KIND) Object.assign(error, { errno: -errno, code, syscall });
-  else if (code !== '') error.code = code;
-  Error.captureStackTrace(error, fromNative);
-  const extra: Record<string, unknown> = Object.fromEntries(properties);
-  // A property cannot be a list, so this one arrives as lines.
-  if (extra.opensslErrorStack) extra.opensslErrorStack = `${extra.opensslErrorStack}`.split('\n');
-  return Object.assign(error, extra);
+  // Taking a stack is most of the cost. With this function as `new.target`, it leaves out this frame.
+  const error: NativeError & Record<string, unknown> = Reflect.construct(
+    Error,
+    [message],
+    fromNative,
+  );
+  if (kind < FIRST_CODED_KIND) {
+    error.errno = -errno;
+    error.code = code;
+    error.syscall = syscall;
+  } else {
+    Object.setPrototypeOf(error, CODED_CLASSES[kind - FIRST_CODED_KIND].prototype);
+    if (code !== '') error.code = code;
+  }
+  for (const [name, value] of properties) {
+    // A property cannot be a list, so this one arrives as lines.
+    error[name] = name === 'opensslErrorStack' ? `${value}`.split('\n') : value;
+  }
+  return error;
 }
+fromNative.prototype = Error.prototype;
 
 /** "read ECONNRESET", from the error's name. */
 export function systemError(code: string, syscall: string): NativeError {

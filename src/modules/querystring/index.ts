@@ -67,8 +67,10 @@ function stringify(
   for (const key of Object.keys(object)) {
     const value = (object as Record<string, unknown>)[key];
     const start = encode(key) + (equals || '=');
-    for (const item of Array.isArray(value) ? value : [value]) {
-      query += (query && (separator || '&')) + start + encode(primitiveText(item));
+    const isList = Array.isArray(value);
+    for (let index = 0; index < (isList ? value.length : 1); index++) {
+      if (query !== '') query += separator || '&';
+      query += start + encode(primitiveText(isList ? value[index] : value));
     }
   }
   return query;
