@@ -5,6 +5,7 @@
 #include "engine/binding.h"
 #include "modules/crypto/digest.h"
 #include "modules/crypto/key.h"
+#include "modules/crypto/small_order.h"
 
 namespace spindle {
 namespace {
@@ -161,6 +162,7 @@ Result<bool> verify(const Scheme& scheme, const std::string& data, const std::st
     if (scheme.is_prehashed && operation.has_suitable_key()) return false;
     return fail(started.error());
   }
+  if (has_small_order_point(scheme.key, as_bytes(signature))) return false;
   const size_t width = fixed_width(scheme);
   if (width == 0) return operation.verify(data, as_bytes(signature));
   const Result<Bytes> der = from_fixed_width(signature, width);
