@@ -42,12 +42,18 @@ function contentsFrom(parts: Part[], type: unknown = ''): Contents {
   };
 }
 
+/** Anything but bytes becomes text, as soon as it is reached. */
+const toSource = (value: unknown): unknown =>
+  value instanceof Blob || ArrayBuffer.isView(value) || isAnyArrayBuffer(value)
+    ? value
+    : `${value}`;
+
 function partsOf(source: unknown, endings: unknown): Part[] {
   if (source instanceof Blob) return contentsOf(source).parts;
   if (ArrayBuffer.isView(source))
     return [source.byteLength > 0 ? new Uint8Array(asBuffer(source)) : new Uint8Array(0)];
   if (isAnyArrayBuffer(source)) return partsOf(new Uint8Array(source as ArrayBuffer), endings);
-  const text = `${source}`;
+  const text = source as string;
   return [new TextEncoder().encode(endings === 'native' ? text.replace(/\r\n?/g, '\n') : text)];
 }
 
@@ -99,12 +105,10 @@ export class Blob {
   }
 
   constructor(sources: unknown = [], options: unknown = undefined) {
-    if (
-      Object(sources) !== sources ||
-      typeof (sources as unknown[])[Symbol.iterator] !== 'function'
-    ) {
+    const open = Object(sources) === sources && (sources as unknown[])[Symbol.iterator];
+    if (typeof open !== 'function')
       throw typeError('ERR_INVALID_ARG_TYPE', 'Value cannot be converted to sequence.');
-    }
+    const pieces = Array.from({ [Symbol.iterator]: () => open.call(sources) }, toSource);
     if (options != null && Object(options) !== options)
       throw invalidArgType('options', 'a dictionary', options);
     const { endings: given = 'transparent', type } = (options ?? {}) as Dictionary;
@@ -112,7 +116,7 @@ export class Blob {
     if (endings !== 'transparent' && endings !== 'native')
       throw invalidArgValue('options.endings', endings);
     this.#contents = contentsFrom(
-      [...(sources as unknown[])].flatMap((source) => partsOf(source, endings)),
+      pieces.flatMap((source) => partsOf(source, endings)),
       type,
     );
   }

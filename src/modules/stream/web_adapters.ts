@@ -25,7 +25,7 @@ const asAbort = (error: Failure) =>
     ? new AbortError(undefined, { cause: error })
     : error;
 const sizeOfChunk = (chunk: unknown) =>
-  (chunk as { byteLength?: number }).byteLength ?? (chunk as string).length ?? 1;
+  (chunk as { byteLength?: number })?.byteLength ?? (chunk as string)?.length ?? 1;
 
 function strategyFor(objectMode: boolean, highWaterMark: number) {
   return objectMode ? { highWaterMark } : { highWaterMark, size: sizeOfChunk };

@@ -1,6 +1,8 @@
 #include <unicode/ucnv.h>
 #include <unicode/ucnv_cb.h>
 
+#include <ranges>
+
 #include "base/utf8.h"
 #include "engine/binding.h"
 #include "modules/buffer/encoding.h"
@@ -35,8 +37,9 @@ class Decoder final : public js::Wrapped {
     if (charset->name != "utf-8" && charset->converter != nullptr) {
       UErrorCode status = U_ZERO_ERROR;
       converter = ucnv_open(charset->converter, &status);
-      ucnv_setToUCallBack(converter, is_fatal ? UCNV_TO_U_CALLBACK_STOP : replace_malformed,
-                          nullptr, nullptr, nullptr, &status);
+      const bool stops = is_fatal && charset->corrections.empty();
+      ucnv_setToUCallBack(converter, stops ? UCNV_TO_U_CALLBACK_STOP : replace_malformed, nullptr,
+                          nullptr, nullptr, &status);
       if (converter == nullptr) return std::nullopt;
     }
     return js::make<Decoder>(realm, *charset, converter, is_fatal,
@@ -98,8 +101,20 @@ class Decoder final : public js::Wrapped {
       units.resize(out - start);
     }
     if (U_FAILURE(status) != 0 && status != U_BUFFER_OVERFLOW_ERROR) return std::nullopt;
+    if (!charset_.corrections.empty() && !correct(bytes, units)) return std::nullopt;
     const bool has_mark = takes_start(!units.empty()) && units[0] == 0xfeff;
     return utf16_to_string(realm, std::span(units).subspan(has_mark ? 1 : 0));
+  }
+
+  // False if a byte has no meaning and that is fatal.
+  bool correct(ByteView bytes, std::span<uint16_t> units) const {
+    for (auto [byte, unit] : std::views::zip(bytes, units)) {
+      for (const auto pair : charset_.corrections | std::views::chunk(2)) {
+        if (pair[0] == byte) unit = pair[1];
+      }
+      if (is_fatal_ && unit == 0xfffd) return false;
+    }
+    return true;
   }
 
   const Charset& charset_;

@@ -148,3 +148,37 @@ test("a key's usages are judged before its data", () =>
   assert.rejects(subtle.importKey('spki', Uint8Array.of(1), 'Ed25519', true, ['sign']), {
     name: 'SyntaxError',
   }));
+
+test('an Ed25519 key of small order verifies nothing', () => {
+  const { createPublicKey, verify } = require('node:crypto');
+  const point = (hex) => Buffer.from(hex.padEnd(64, '0'), 'hex');
+  const neutral = point('01');
+  const ofOrder8 = point('26e8958fc2b227b045c3f489f2ef98f0d5dfac05d3c63339b13802886d53fc05');
+  // With such a key, this fits one message in eight, or all of them.
+  const signature = Buffer.concat([neutral, Buffer.alloc(32)]);
+  for (const bytes of [neutral, point(''), ofOrder8]) {
+    const jwk = { kty: 'OKP', crv: 'Ed25519', x: bytes.toString('base64url') };
+    const key = createPublicKey({ format: 'jwk', key: jwk });
+    for (let message = 0; message < 64; message++)
+      assert.equal(verify(null, Buffer.of(message), key, signature), false);
+  }
+});
+
+test('a compressed point is exported whole', async () => {
+  const algorithm = { name: 'ECDSA', namedCurve: 'P-256' };
+  const { publicKey } = await subtle.generateKey(algorithm, true, ['sign']);
+  const whole = Buffer.from(await subtle.exportKey('spki', publicKey));
+  const compressed = Buffer.concat([
+    Buffer.from('3039301306072a8648ce3d020106082a8648ce3d030107032200', 'hex'),
+    Buffer.of(2 + (whole.at(-1) & 1)),
+    whole.subarray(-64, -32),
+  ]);
+  const key = await subtle.importKey('spki', compressed, algorithm, true, []);
+  assert.deepEqual(Buffer.from(await subtle.exportKey('spki', key)), whole);
+});
+
+test('a bad key length is reported before missing usages', async () => {
+  const generate = (length) => subtle.generateKey({ name: 'AES-GCM', length }, true, []);
+  await assert.rejects(generate(64), { name: 'OperationError' });
+  await assert.rejects(generate(128), { name: 'SyntaxError' });
+});

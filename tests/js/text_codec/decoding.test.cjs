@@ -36,3 +36,21 @@ test('the two encodings that ICU lacks are decoded too', () => {
   const decode = (label) => new TextDecoder(label).decode(Uint8Array.of(0x41, 0xaa, 0xff));
   assert.deepStrictEqual(['iso-8859-16', 'x-user-defined'].map(decode), ['AȘÿ', 'A\uf7aa\uf7ff']);
 });
+
+test("single bytes have the Encoding Standard's meanings, where ICU has others", () => {
+  for (const [label, hex, text] of [
+    ['ibm866', '1a1c7f80', '\x1a\x1c\x7fА'],
+    ['koi8-u', 'aebe', 'ўЎ'],
+    ['windows-1255', 'ca', '\u05ba'],
+  ]) {
+    assert.equal(new TextDecoder(label, { fatal: true }).decode(Buffer.from(hex, 'hex')), text);
+  }
+  for (const [label, byte] of [
+    ['windows-874', 0xdb],
+    ['windows-1253', 0xaa],
+    ['windows-1253', 0xd2],
+  ]) {
+    assert.equal(new TextDecoder(label).decode(Uint8Array.of(65, byte)), 'A\ufffd');
+    assert.throws(() => new TextDecoder(label, { fatal: true }).decode(Uint8Array.of(byte)));
+  }
+});

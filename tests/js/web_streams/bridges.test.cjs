@@ -88,3 +88,16 @@ test('destroying a duplex aborts its web sink, and ignores a failure to cancel',
   await once(duplex.destroy(), 'close');
   assert.ok(isAborted);
 });
+
+test('a chunk that cannot be compressed fails both sides', async () => {
+  for (const chunk of [undefined, null, 3]) {
+    const { readable, writable } = new CompressionStream('gzip');
+    await assert.rejects(writable.getWriter().write(chunk), TypeError);
+    await assert.rejects(readable.getReader().read(), TypeError);
+  }
+});
+
+test("a Blob's parts become text in order, before its options are read", async () => {
+  const parts = [{ toString: () => parts.pop() }, 'dropped'];
+  assert.strictEqual(await new Blob(parts).text(), 'dropped');
+});

@@ -154,15 +154,16 @@ export async function generateKey(
   const { keyType: type, usages: own, publicUsages } = familyOf(name);
   const among = (allowed: string[]) => usages.filter((usage) => allowed.includes(usage));
   checkUsages(name, usages, 'both');
-  if (among(own).length === 0)
-    throw domError('SyntaxError', 'Usages cannot be empty when creating a key.');
-  if (type === undefined)
-    return adopt(
-      secretKey(randomBytes(Math.ceil((keyLength(algorithm) as number) / 8)) as Buffer),
-      algorithm,
-      extractable,
-      usages,
-    );
+  // A fault in the algorithm is reported before this one.
+  const checkUsed = () => {
+    if (among(own).length === 0)
+      throw domError('SyntaxError', 'Usages cannot be empty when creating a key.');
+  };
+  if (type === undefined) {
+    const bytes = randomBytes(Math.ceil((keyLength(algorithm) as number) / 8)) as Buffer;
+    checkUsed();
+    return adopt(secretKey(bytes), algorithm, extractable, usages);
+  }
   const exponent = publicExponent && Number(toBigInt(publicExponent));
   if (exponent >= 2 ** 32)
     throw domError(
@@ -173,6 +174,7 @@ export async function generateKey(
   const pair = await onPool<Handle>((done) =>
     generateKeyPair({ type, bits: modulusLength, exponent, curve }, done),
   );
+  checkUsed();
   return {
     publicKey: adopt(publicKey(pair), algorithm, true, among(publicUsages)),
     privateKey: adopt(privateKey(pair), algorithm, extractable, among(own)),
@@ -290,6 +292,13 @@ export function importKey(
   );
 }
 
+/** OpenSSL writes an elliptic curve's point in the form in which it was read. */
+function uncompressed(handle: Handle, algorithm: KeyAlgorithm): Handle {
+  if (algorithm.namedCurve === undefined) return handle;
+  const point = writeKey(handle, { format: 'raw-public' }) as Buffer;
+  return binding.readRaw('ec', 'raw-public', point, curveOf(algorithm as Algorithm));
+}
+
 export function exportKey(given: string, key: CryptoKey): ArrayBuffer | object {
   const { keyObject, algorithm, extractable, usages } = slotsOf(key);
   const { name } = algorithm;
@@ -319,7 +328,7 @@ export function exportKey(given: string, key: CryptoKey): ArrayBuffer | object {
   if (type === 'secret') return new Uint8Array(secretBytesOf(keyObject)).buffer;
   return toArrayBuffer(
     writeKey(
-      handleOf(keyObject),
+      format === 'spki' ? uncompressed(handleOf(keyObject), algorithm) : handleOf(keyObject),
       format.startsWith('raw') ? { format } : { format: 'der', type: format },
     ) as Buffer,
   );
