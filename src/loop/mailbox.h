@@ -23,6 +23,12 @@ class Mailbox : Pinned {
 
  private:
   friend class Loop;
+  friend class PostingLock;
+
+  // The two halves of `post`.
+  enum class Deposit : uint8_t { kRefused, kTaken, kNeedsRing };
+  Deposit deposit(Task task);
+  void ring() const;
 
   bool has_mail() const { return has_mail_.load(); }
   // Returns false if there is mail, in which case the loop must not block.

@@ -105,7 +105,7 @@ void TaskQueue::summon_idle() {
     Runner& runner = runners_[idle_.back()];
     idle_.pop_back();
     runner.summoned = true;
-    runner.mailbox->post(runner.wake);
+    lock_.post(runner.mailbox, runner.wake);
   }
 }
 

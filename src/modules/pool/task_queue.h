@@ -9,7 +9,7 @@
 
 #include "base/clock.h"
 #include "engine/message.h"
-#include "loop/mailbox.h"
+#include "loop/posting_lock.h"
 
 namespace spindle {
 
@@ -60,7 +60,7 @@ class TaskQueue : Pinned {
   std::optional<Task> pop();
   Id remove(std::map<Id, Runner>::iterator runner);
 
-  mutable SpinLock lock_;
+  mutable PostingLock lock_;
   // A cancelled task leaves a gap here, so that cancelling takes no more than a search.
   std::deque<std::pair<Id, std::optional<Task>>> tasks_;
   size_t waiting_ = 0;

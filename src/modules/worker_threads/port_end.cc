@@ -3,6 +3,8 @@
 #include <map>
 #include <mutex>
 
+#include "loop/posting_lock.h"
+
 namespace spindle {
 
 struct alignas(64) PortEnd::Inbox {
@@ -17,10 +19,10 @@ struct alignas(64) PortEnd::Inbox {
 
   void announce() {
     if (mailbox && !std::exchange(is_announced, true))
-      mailbox->post([news = on_news] { (*news)(); });
+      lock.post(mailbox, [news = on_news] { (*news)(); });
   }
 
-  SpinLock lock;
+  PostingLock lock;
   bool is_announced = false;
   bool is_abandoned = false;
   bool has_lost_peer = false;
@@ -55,7 +57,7 @@ struct PortEnd::Group {
     return has_receiver;
   }
 
-  SpinLock lock;
+  std::mutex lock;
   std::vector<Inbox*> members;
 };
 
