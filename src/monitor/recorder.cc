@@ -8,9 +8,9 @@
 namespace spindle::monitor {
 namespace {
 
-constexpr int kSampleIntervalMicroseconds = 5000;
+constexpr int kSampleIntervalMicroseconds = 10000;
 // Bounds a profile that nobody comes back for: five minutes' worth keep their times.
-constexpr unsigned kMostSamples = 60000;
+constexpr unsigned kMostSamples = 30000;
 constexpr uint64_t kBytesForEachAllocationSample = 1 << 20;
 constexpr int kAllocationStackDepth = 24;
 constexpr Nanos kBetweenNotes = 2 * kMillisecond;
