@@ -1,6 +1,7 @@
 #include "doctor/recording.h"
 
 #include <nlohmann/json.hpp>
+#include <thread>
 
 #include "monitor/control_client.h"
 
@@ -11,6 +12,7 @@ using Json = nlohmann::json;
 using monitor::Readings;
 
 constexpr Nanos kPatience = 3 * kSecond;
+constexpr std::chrono::milliseconds kTimeToBookAStall{25};
 constexpr size_t kMostMoments = 2000;
 constexpr size_t kMostProcesses = 512;
 constexpr double kMebibyte = 1 << 20;
@@ -58,6 +60,11 @@ std::map<std::string, Recording::StallSite> stalls_from(const Json& answer) {
   return sites;
 }
 
+bool is_stalled(pid_t process) {
+  const Json answer = ask_json(process, "stalls");
+  return !answer.is_object() || !answer.value("current", Json::array()).empty();
+}
+
 void add_blame(Recording::Blames& blames, const Json& entry) {
   const monitor::Frame frame = frame_from(entry.value("frame", Json::object()));
   blames.try_emplace(frame.site(), frame, entry.value("call", ""), 0).first->second.amount +=
@@ -73,6 +80,12 @@ void Recording::observe(const std::vector<pid_t>& processes, bool takes_profiles
   double collecting = 0;
   for (const pid_t process : processes) {
     if (seen_.size() == kMostProcesses && !seen_.contains(process)) continue;
+    // The profiler's start holds a loop for longer the more code there is, so counting begins after
+    // it. A loop that is stalled already may not get that far, and is counted from now.
+    if (!seen_.contains(process) && !is_stalled(process)) {
+      take_profiles(process, "record");
+      std::this_thread::sleep_for(kTimeToBookAStall);
+    }
     const Result<std::string> text = monitor::ask_process(process, "metrics", kPatience);
     if (!text) continue;
     const Readings now(*text);

@@ -90,11 +90,13 @@ std::string stalls() {
   return json.done() + "\n";
 }
 
+// The first answer comes once the profiler has started.
 void take_recordings(const Reply& reply, bool goes_on) {
+  if (goes_on) Monitor::get().set_recording(true);
   reply_for_each_loop(
       reply, "recording", [](Realm& realm) { return Recorder::of(realm).take(); },
       kWaitForProfiles);
-  Monitor::get().set_recording(goes_on);
+  if (!goes_on) Monitor::get().set_recording(false);
 }
 
 void profile_for(double seconds, const Reply& reply) {

@@ -21,6 +21,9 @@ setTimeout(Object.values(evil)[0], 50);`,
   'blocked.cjs': `require('node:net').createServer().listen(0, '127.0.0.1', () => setTimeout(() => {
     require('node:child_process').execSync('echo up; cat', { stdio: 'inherit' });
   }, 20));`,
+  'large.cjs': `const parts = Array.from({ length: 60000 }, (_, index) => \`() => \${index}\`);
+    globalThis.kept = eval(\`[\${parts}]\`).map((part) => part() && part);
+    require('node:net').createServer().listen(0, '127.0.0.1', () => console.log('up'));`,
   'idle.cjs': "console.log('up'); setInterval(() => {}, 1000);",
 });
 const doctor = (...words) => command(['doctor', ...words], { cwd });
@@ -90,6 +93,13 @@ test('with no traffic it says so, and if the target dies the report covers what 
   idle.kill('SIGKILL');
   assert.equal(await recording.ended, 0);
   assert.match(recording.output, /Verdict: inconclusive\nThere was too little traffic/);
+});
+
+test("the profiler's own start is not counted against a program with much code", async () => {
+  await using large = await patient('large.cjs');
+  const { stdout } = await doctor('--pid', `${large.pid}`, '--duration=1', '--json');
+  const { verdict, stalls } = JSON.parse(stdout);
+  assert.deepEqual([verdict, stalls], ['inconclusive', []]);
 });
 
 test('Ctrl-C ends the recording, and the program that it started', async () => {
