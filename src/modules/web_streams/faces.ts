@@ -3,8 +3,7 @@ import { kClone, kTransfer } from '#internal/cloning';
 import { illegalConstructor } from '#internal/errors';
 import { exposeInterface, INSPECT, type InspectOptions, inspectAs } from '#internal/web_interface';
 import { kFail, kIsErrored, kWhenClosed } from '#stream/kinds';
-import type { Sink } from './sink';
-import type { Source } from './source';
+import type { Side } from './side';
 
 /** The first argument with which the runtime calls a constructor, to give it a ready state. */
 export const ADOPT = Symbol('adopt');
@@ -45,10 +44,7 @@ export function makeTransferable(type: Class<object>): void {
 }
 
 /** Lets `stream.finished`, `stream.addAbortSignal` and their kin work on a stream without its lock. */
-export function answerNodeStreams(
-  type: Class<object>,
-  stateOf: (self: unknown) => Source | Sink,
-): void {
+export function answerNodeStreams(type: Class<object>, stateOf: (self: unknown) => Side): void {
   defineHidden(type, {
     get [kIsErrored]() {
       return stateOf(this).state === 'errored';

@@ -3,6 +3,7 @@
 import { Queue } from '#internal/queue';
 import type { AbortController } from '#abort/index';
 import { checkedSize, type Sizer, type Strategy } from './arguments';
+import { Side } from './side';
 import { attempt, Outcome, stateError, type Waiter, whenAdopted, whenSettled } from './steps';
 
 /** The callbacks of an underlying sink, and their `this`. */
@@ -53,13 +54,10 @@ interface Abort {
   readonly isLate: boolean;
 }
 
-export class Sink {
+export class Sink extends Side {
   /** While `erroring`, a call of the destination is still running. */
   state: 'writable' | 'erroring' | 'closed' | 'errored' = 'writable';
-  storedError: unknown = undefined;
   lock: WriteLock | undefined = undefined;
-  /** What the destination's callbacks are given. */
-  controller: object | undefined = undefined;
   #destination: Destination;
   #sizer: Sizer | undefined;
   readonly #highWaterMark: number;
@@ -75,9 +73,9 @@ export class Sink {
   #abort: Abort | undefined = undefined;
   #abortion: { reason: unknown } | undefined = undefined;
   #aborter: AbortController | undefined = undefined;
-  #ending: Outcome | undefined = undefined;
 
   constructor(destination: Destination, { highWaterMark, size }: Strategy) {
+    super();
     this.#destination = destination;
     this.#highWaterMark = highWaterMark;
     this.#sizer = size;
@@ -123,19 +121,6 @@ export class Sink {
       if (this.#abortion) this.#aborter.abort(this.#abortion.reason);
     }
     return this.#aborter.signal;
-  }
-
-  /** Settles at the stream's end, and needs no lock on it. */
-  get ending(): Outcome {
-    this.#ending ??= this.tell(new Outcome());
-    return this.#ending;
-  }
-
-  /** Settles `outcome` if the stream is over. */
-  tell(outcome: Outcome): Outcome {
-    if (this.state === 'closed') outcome.resolve();
-    else if (this.state === 'errored') outcome.reject(() => this.storedError);
-    return outcome;
   }
 
   /** Only while locked. */
@@ -259,7 +244,7 @@ export class Sink {
       this.#abort?.done.resolve();
       this.#closing = this.#abort = this.storedError = undefined;
       this.state = 'closed';
-      this.#announceEnd();
+      this.announceEnd(this.lock);
     };
     whenAdopted(attempt(close, self), onClosed, (reason) => {
       closing.reject(reason);
@@ -296,7 +281,7 @@ export class Sink {
     const finish = () => {
       this.#closing?.reject(storedError);
       this.#closing = undefined;
-      this.#announceEnd();
+      this.announceEnd(this.lock);
     };
     const destination = this.#forgetDestination();
     if (abort === undefined || abort.isLate) {
@@ -312,10 +297,5 @@ export class Sink {
       abort.done.reject(reason);
       finish();
     });
-  }
-
-  #announceEnd(): void {
-    if (this.#ending?.isPending) this.tell(this.#ending);
-    if (this.lock?.closed.isPending) this.tell(this.lock.closed);
   }
 }

@@ -1,6 +1,7 @@
 // The state behind a ReadableStream: what the Streams Standard keeps in the stream and in both
 // kinds of controller. value_source.ts and byte_source.ts add the queue.
 import { Queue } from '#internal/queue';
+import { Side } from './side';
 import { attempt, ignore, Outcome, stateError, whenAdopted, whenSettled } from './steps';
 
 /** A read. Exactly one of its methods is called, perhaps at once. */
@@ -46,14 +47,11 @@ export class ReadLock {
   }
 }
 
-export abstract class Source {
+export abstract class Source extends Side {
   state: 'readable' | 'closed' | 'errored' = 'readable';
-  storedError: unknown = undefined;
   isDisturbed = false;
   isCloseRequested = false;
   lock: ReadLock | undefined = undefined;
-  /** What the origin's callbacks are given. */
-  controller: object | undefined = undefined;
   readonly waiting = new Queue<Consumer>();
   protected queuedSize = 0;
   readonly #highWaterMark: number;
@@ -61,9 +59,9 @@ export abstract class Source {
   #isStarted = false;
   #isPulling = false;
   #pullsAgain = false;
-  #ending: Outcome | undefined = undefined;
 
   constructor(origin: Origin, highWaterMark: number) {
+    super();
     this.#origin = origin;
     this.#highWaterMark = highWaterMark;
   }
@@ -98,19 +96,6 @@ export abstract class Source {
   get wantsMore(): boolean {
     const hasRoom = this.waiting.size > 0 || this.#highWaterMark > this.queuedSize;
     return hasRoom && this.#isStarted && this.canEnqueue;
-  }
-
-  /** Settles at the stream's end, and needs no lock on it. */
-  get ending(): Outcome {
-    this.#ending ??= this.tell(new Outcome());
-    return this.#ending;
-  }
-
-  /** Settles `outcome` if the stream is over. */
-  tell(outcome: Outcome): Outcome {
-    if (this.state === 'closed') outcome.resolve();
-    else if (this.state === 'errored') outcome.reject(() => this.storedError);
-    return outcome;
   }
 
   /** Only while `hasChunk`. */
@@ -198,8 +183,7 @@ export abstract class Source {
   #end(state: 'closed' | 'errored'): void {
     this.state = state;
     this.#origin = NO_ORIGIN;
-    if (this.#ending !== undefined) this.tell(this.#ending);
-    if (this.lock !== undefined) this.tell(this.lock.closed);
+    this.announceEnd(this.lock);
   }
 
   #closeReads(): void {

@@ -1,5 +1,6 @@
 // The state behind a TransformStream: a sink whose chunks go through a transformer into a source.
 import type { Strategy } from './arguments';
+import type { Side } from './side';
 import { Sink } from './sink';
 import type { Origin } from './source';
 import { attempt, isReference, later, stateError, whenAdopted, whenSettled } from './steps';
@@ -140,7 +141,7 @@ export class Transformation {
   #finish(
     callback: 'flush' | 'cancel',
     argument: unknown,
-    otherSide: Input | Output,
+    otherSide: Side,
     fail: (reason: unknown) => void,
     end: () => void,
   ): Promise<void> {
