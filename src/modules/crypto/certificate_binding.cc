@@ -100,9 +100,8 @@ std::string serial_number(const Certificate& certificate) {
 
 std::optional<std::vector<std::string>> extended_usages(const Certificate& certificate) {
   const ossl::IgnoreErrors ignored;
-  const ossl::Owned<EXTENDED_KEY_USAGE, EXTENDED_KEY_USAGE_free> usages(
-      static_cast<EXTENDED_KEY_USAGE*>(
-          X509_get_ext_d2i(certificate.get(), NID_ext_key_usage, nullptr, nullptr)));
+  const Owned<EXTENDED_KEY_USAGE, EXTENDED_KEY_USAGE_free> usages(static_cast<EXTENDED_KEY_USAGE*>(
+      X509_get_ext_d2i(certificate.get(), NID_ext_key_usage, nullptr, nullptr)));
   if (!usages) return {};
   std::vector<std::string> names(sk_ASN1_OBJECT_num(usages.get()));
   for (int index = 0; std::string& name : names)
@@ -192,7 +191,7 @@ Result<BundleParts> parse_bundle(std::string_view data, const Passphrase& passph
 std::optional<std::tuple<std::string, std::string, bool>> read_spkac(std::string_view base64) {
   const ossl::IgnoreErrors ignored;
   if (base64.empty() || base64.size() > INT_MAX) return {};
-  const ossl::Owned<NETSCAPE_SPKI, NETSCAPE_SPKI_free> request(
+  const Owned<NETSCAPE_SPKI, NETSCAPE_SPKI_free> request(
       NETSCAPE_SPKI_b64_decode(base64.data(), static_cast<int>(base64.size())));
   const ossl::Pkey key(request ? NETSCAPE_SPKI_get_pubkey(request.get()) : nullptr);
   if (!key) return {};

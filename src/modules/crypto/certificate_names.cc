@@ -103,7 +103,7 @@ std::string describe_identifier(const ASN1_OBJECT* identifier, bool is_numeric) 
 
 std::optional<std::string> alternative_names(const ossl::Certificate& certificate) {
   const ossl::IgnoreErrors ignored;
-  const ossl::Owned<GENERAL_NAMES, GENERAL_NAMES_free> names(static_cast<GENERAL_NAMES*>(
+  const Owned<GENERAL_NAMES, GENERAL_NAMES_free> names(static_cast<GENERAL_NAMES*>(
       X509_get_ext_d2i(certificate.get(), NID_subject_alt_name, nullptr, nullptr)));
   if (!names) return {};
   std::string text;
@@ -115,7 +115,7 @@ std::optional<std::string> alternative_names(const ossl::Certificate& certificat
 
 std::optional<std::string> access_descriptions(const ossl::Certificate& certificate) {
   const ossl::IgnoreErrors ignored;
-  const ossl::Owned<AUTHORITY_INFO_ACCESS, AUTHORITY_INFO_ACCESS_free> entries(
+  const Owned<AUTHORITY_INFO_ACCESS, AUTHORITY_INFO_ACCESS_free> entries(
       static_cast<AUTHORITY_INFO_ACCESS*>(
           X509_get_ext_d2i(certificate.get(), NID_info_access, nullptr, nullptr)));
   if (!entries) return {};

@@ -7,7 +7,7 @@
 namespace spindle {
 namespace {
 
-using CipherAlgorithm = ossl::Owned<EVP_CIPHER, EVP_CIPHER_free>;
+using CipherAlgorithm = Owned<EVP_CIPHER, EVP_CIPHER_free>;
 
 auto invalid_iv() {
   return ossl::instead(Error::type("ERR_CRYPTO_INVALID_IV", "Invalid initialization vector"));

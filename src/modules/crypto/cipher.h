@@ -36,7 +36,7 @@ class Cipher {
   bool is_single_pass() const;
   bool control(int request, size_t size, void* memory);
 
-  ossl::Owned<EVP_CIPHER_CTX, EVP_CIPHER_CTX_free> context_;  // Null once finished.
+  Owned<EVP_CIPHER_CTX, EVP_CIPHER_CTX_free> context_;  // Null once finished.
   std::array<uint8_t, 16> tag_{};
   size_t tag_size_ = 0;  // Zero unless the mode authenticates.
   size_t longest_message_ = SIZE_MAX;

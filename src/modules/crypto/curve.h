@@ -9,7 +9,7 @@ namespace spindle {
 // The points and scalars of one elliptic curve.
 class Curve {
  public:
-  using Point = ossl::Owned<EC_POINT, EC_POINT_free>;
+  using Point = Owned<EC_POINT, EC_POINT_free>;
 
   // False if `number` names something other than a curve.
   explicit Curve(int number) : group_(EC_GROUP_new_by_curve_name(number)) {}
@@ -47,7 +47,7 @@ class Curve {
   size_t coordinate_size() const { return (EC_GROUP_get_degree(get()) + 7) / 8; }
 
  private:
-  ossl::Owned<EC_GROUP, EC_GROUP_free> group_;
+  Owned<EC_GROUP, EC_GROUP_free> group_;
 };
 
 }  // namespace spindle

@@ -28,7 +28,7 @@ auto invalid_state(std::string_view message) {
 }
 class FiniteField final : public js::Wrapped {
  public:
-  using Parameters = ossl::Owned<DH, DH_free>;
+  using Parameters = Owned<DH, DH_free>;
   explicit FiniteField(Parameters parameters) : dh_(std::move(parameters)) {}
 
   static Result<FiniteField*> generate(Realm& realm, int bits, int generator) {
@@ -189,7 +189,7 @@ class Elliptic final : public js::Wrapped {
 
  private:
   Curve curve_;
-  ossl::Owned<EC_KEY, EC_KEY_free> key_{EC_KEY_new()};
+  Owned<EC_KEY, EC_KEY_free> key_{EC_KEY_new()};
   bool is_suspect_ = true;  // The halves may be missing, or may not belong together.
 };
 

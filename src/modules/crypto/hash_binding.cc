@@ -105,7 +105,7 @@ class Hasher {
 
   const EVP_MD* algorithm_ = nullptr;
   ossl::DigestContext plain_;
-  ossl::Owned<HMAC_CTX, HMAC_CTX_free> keyed_;
+  Owned<HMAC_CTX, HMAC_CTX_free> keyed_;
   size_t length_ = 0;
   bool is_keyed_ = false;
   bool is_extendable_ = false;

@@ -30,17 +30,16 @@ class Derivation {
     Result<Bytes> key = Bytes::allocate(size);
     if (!key || (size == 0 && std::string_view(algorithm) == "SCRYPT")) return key;
     if (size == 0) return fail(Error::plain("", std::string(algorithm) + " derivation failed"));
-    const ossl::Owned<EVP_KDF, EVP_KDF_free> function(EVP_KDF_fetch(nullptr, algorithm, nullptr));
-    const ossl::Owned<EVP_KDF_CTX, EVP_KDF_CTX_free> context(EVP_KDF_CTX_new(function.get()));
-    const ossl::Owned<OSSL_PARAM, OSSL_PARAM_free> parameters(
-        OSSL_PARAM_BLD_to_param(builder_.get()));
+    const Owned<EVP_KDF, EVP_KDF_free> function(EVP_KDF_fetch(nullptr, algorithm, nullptr));
+    const Owned<EVP_KDF_CTX, EVP_KDF_CTX_free> context(EVP_KDF_CTX_new(function.get()));
+    const Owned<OSSL_PARAM, OSSL_PARAM_free> parameters(OSSL_PARAM_BLD_to_param(builder_.get()));
     if (!context || EVP_KDF_derive(context.get(), key->data(), size, parameters.get()) != 1)
       return ossl::failure("Deriving bits failed");
     return key;
   }
 
  private:
-  ossl::Owned<OSSL_PARAM_BLD, OSSL_PARAM_BLD_free> builder_{OSSL_PARAM_BLD_new()};
+  Owned<OSSL_PARAM_BLD, OSSL_PARAM_BLD_free> builder_{OSSL_PARAM_BLD_new()};
 };
 
 Result<Bytes> pbkdf2(const std::string& password, const std::string& salt, uint32_t iterations,

@@ -53,8 +53,7 @@ bool is_plain_pkcs8(std::string_view der) {
 // It holds a SEQUENCE and an OCTET STRING, where a public key has a BIT STRING.
 bool is_encrypted_pkcs8(std::string_view der) {
   const ossl::IgnoreErrors ignored;
-  return ossl::Owned<X509_SIG, X509_SIG_free>(d2i_PKCS8_bio(ossl::reader(der).get(), nullptr)) !=
-         nullptr;
+  return Owned<X509_SIG, X509_SIG_free>(d2i_PKCS8_bio(ossl::reader(der).get(), nullptr)) != nullptr;
 }
 
 Result<Key> adopt(EVP_PKEY* parsed, bool is_private) {
@@ -65,7 +64,7 @@ Result<Key> adopt(EVP_PKEY* parsed, bool is_private) {
   return Key(ossl::Pkey(parsed), is_private);
 }
 
-using KeyInfo = ossl::Owned<PKCS8_PRIV_KEY_INFO, PKCS8_PRIV_KEY_INFO_free>;
+using KeyInfo = Owned<PKCS8_PRIV_KEY_INFO, PKCS8_PRIV_KEY_INFO_free>;
 
 // A lattice key that has its seed is written as that alone, where OpenSSL would add the whole key.
 KeyInfo key_info(const Key& key) {
@@ -91,7 +90,7 @@ bool write_pkcs8(BIO* out, const Key& key, bool as_pem, const EVP_CIPHER* cipher
     return (as_pem ? PEM_write_bio_PKCS8_PRIV_KEY_INFO : i2d_PKCS8_PRIV_KEY_INFO_bio)(
                out, info.get()) == 1;
   }
-  const ossl::Owned<X509_SIG, X509_SIG_free> sealed(PKCS8_encrypt(
+  const Owned<X509_SIG, X509_SIG_free> sealed(PKCS8_encrypt(
       -1, cipher, secret.c_str(), static_cast<int>(secret.size()), nullptr, 0, 0, info.get()));
   return sealed && (as_pem ? PEM_write_bio_PKCS8 : i2d_PKCS8_bio)(out, sealed.get()) == 1;
 }
@@ -99,7 +98,7 @@ bool write_pkcs8(BIO* out, const Key& key, bool as_pem, const EVP_CIPHER* cipher
 bool write_public(BIO* out, EVP_PKEY* key, bool as_pem, std::string_view structure) {
   if (structure == "spki")
     return (as_pem ? PEM_write_bio_PUBKEY(out, key) : i2d_PUBKEY_bio(out, key)) == 1;
-  const ossl::Owned<RSA, RSA_free> rsa(EVP_PKEY_get1_RSA(key));
+  const Owned<RSA, RSA_free> rsa(EVP_PKEY_get1_RSA(key));
   return rsa && (as_pem ? PEM_write_bio_RSAPublicKey(out, rsa.get())
                         : i2d_RSAPublicKey_bio(out, rsa.get())) == 1;
 }
@@ -144,12 +143,12 @@ Result<Key> read_der_key(std::string_view der, std::string_view structure,
 }
 
 Result<Key> load_private_key(const std::string& url, const Passphrase& passphrase) {
-  const ossl::Owned<UI_METHOD, UI_destroy_method> asker(
+  const Owned<UI_METHOD, UI_destroy_method> asker(
       UI_UTIL_wrap_read_pem_callback(ossl::supply_passphrase, 0));
-  const ossl::Owned<OSSL_STORE_CTX, OSSL_STORE_close> store(
+  const Owned<OSSL_STORE_CTX, OSSL_STORE_close> store(
       OSSL_STORE_open(url.c_str(), asker.get(), as_argument(passphrase), nullptr, nullptr));
   if (!store || OSSL_STORE_expect(store.get(), OSSL_STORE_INFO_PKEY) != 1) return ossl::failure();
-  const ossl::Owned<OSSL_STORE_INFO, OSSL_STORE_INFO_free> found(OSSL_STORE_load(store.get()));
+  const Owned<OSSL_STORE_INFO, OSSL_STORE_INFO_free> found(OSSL_STORE_load(store.get()));
   return adopt(found ? OSSL_STORE_INFO_get1_PKEY(found.get()) : nullptr, true);
 }
 

@@ -89,7 +89,7 @@ class Reader {
 
   Result<Key> read_rsa() {
     const bool is_private = !property("d")->IsUndefined();
-    const ossl::Owned<OSSL_PARAM_BLD, OSSL_PARAM_BLD_free> builder(OSSL_PARAM_BLD_new());
+    const Owned<OSSL_PARAM_BLD, OSSL_PARAM_BLD_free> builder(OSSL_PARAM_BLD_new());
     std::vector<ossl::Number> numbers;
     for (const auto& [name, parameter] : rsa_parts(is_private)) {
       const auto bytes = member(name);

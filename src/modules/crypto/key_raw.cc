@@ -7,7 +7,7 @@
 namespace spindle {
 namespace {
 
-using Builder = ossl::Owned<OSSL_PARAM_BLD, OSSL_PARAM_BLD_free>;
+using Builder = Owned<OSSL_PARAM_BLD, OSSL_PARAM_BLD_free>;
 
 auto incompatible() {
   return ossl::instead(Error::plain("ERR_CRYPTO_INCOMPATIBLE_KEY_OPTIONS",
@@ -50,7 +50,7 @@ Result<Bytes> octets(const Key& key, const char* parameter) {
 
 ossl::Pkey key_from_parameters(const char* algorithm, OSSL_PARAM_BLD* parameters, int selection) {
   const ossl::PkeyContext context(EVP_PKEY_CTX_new_from_name(nullptr, algorithm, nullptr));
-  const ossl::Owned<OSSL_PARAM, OSSL_PARAM_free> built(OSSL_PARAM_BLD_to_param(parameters));
+  const Owned<OSSL_PARAM, OSSL_PARAM_free> built(OSSL_PARAM_BLD_to_param(parameters));
   EVP_PKEY* key = nullptr;
   if (context && built && EVP_PKEY_fromdata_init(context.get()) == 1)
     EVP_PKEY_fromdata(context.get(), &key, selection, built.get());

@@ -84,7 +84,7 @@ bool configure(EVP_PKEY_CTX* context, const Recipe& recipe) {
 ossl::Pkey make_group(const Recipe& recipe) {
   const int generator = recipe.generator.value_or(DH_GENERATOR_2);
   if (recipe.prime) {
-    const ossl::Owned<OSSL_PARAM_BLD, OSSL_PARAM_BLD_free> builder(OSSL_PARAM_BLD_new());
+    const Owned<OSSL_PARAM_BLD, OSSL_PARAM_BLD_free> builder(OSSL_PARAM_BLD_new());
     const ossl::Number prime = ossl::to_number(*recipe.prime);
     const ossl::Number base = word(generator);
     OSSL_PARAM_BLD_push_BN(builder.get(), OSSL_PKEY_PARAM_FFC_P, prime.get());

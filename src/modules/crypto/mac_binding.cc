@@ -9,11 +9,11 @@ namespace {
 
 // By OpenSSL's names for them. The numeric "size" is given apart.
 using Settings = std::vector<std::pair<std::string, std::string>>;
-using Context = ossl::Owned<EVP_MAC_CTX, EVP_MAC_CTX_free>;
+using Context = Owned<EVP_MAC_CTX, EVP_MAC_CTX_free>;
 
 Result<Context> start(const std::string& name, const std::string& key, Settings settings,
                       std::optional<size_t> size) {
-  const ossl::Owned<EVP_MAC, EVP_MAC_free> algorithm(EVP_MAC_fetch(nullptr, name.c_str(), nullptr));
+  const Owned<EVP_MAC, EVP_MAC_free> algorithm(EVP_MAC_fetch(nullptr, name.c_str(), nullptr));
   if (!algorithm)
     return ossl::instead(Error::type("ERR_CRYPTO_INVALID_MAC", "Invalid MAC: " + name));
   Context context(EVP_MAC_CTX_new(algorithm.get()));

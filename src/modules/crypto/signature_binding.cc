@@ -34,7 +34,7 @@ constexpr auto js::kFields<Scheme> = std::tuple{js::field("key", &Scheme::key),
 namespace {
 
 // DSA's signatures have the same structure.
-using Pair = ossl::Owned<ECDSA_SIG, ECDSA_SIG_free>;
+using Pair = Owned<ECDSA_SIG, ECDSA_SIG_free>;
 
 // The width of each of r and s, or zero if the signature is left as OpenSSL has it.
 size_t fixed_width(const Scheme& scheme) {

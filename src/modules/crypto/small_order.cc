@@ -23,7 +23,7 @@ ossl::Number field_prime(bool is_ed25519) {
 // have a y of 1, -1 and 0. Only Ed25519 has points of order 8. They double to a y of 0, so x² =
 // -y², which the curve's equation turns into 121665 y⁴ + 121666 = 243332 y².
 bool is_small(ByteView point, const BIGNUM* prime) {
-  const ossl::Owned<BN_CTX, BN_CTX_free> scratch(BN_CTX_new());
+  const Owned<BN_CTX, BN_CTX_free> scratch(BN_CTX_new());
   const ossl::Number square(BN_lebin2bn(point.data(), static_cast<int>(point.size()), nullptr));
   const ossl::Number sum(BN_new());
   if (!scratch || !square || !sum) return true;

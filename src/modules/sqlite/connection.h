@@ -7,16 +7,11 @@
 #include <map>
 #include <vector>
 
+#include "base/owned.h"
 #include "engine/convert.h"
 
 namespace spindle::sqlite {
 
-template <auto Release>
-struct Releaser {
-  void operator()(auto* held) const { Release(held); }
-};
-template <class T, auto Release>
-using Owned = std::unique_ptr<T, Releaser<Release>>;
 using Database = Owned<sqlite3, sqlite3_close_v2>;
 using Session = Owned<sqlite3_session, sqlite3session_delete>;
 

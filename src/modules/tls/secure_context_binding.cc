@@ -52,7 +52,7 @@ void set_default_trust(Realm& realm, bool includes_system, tls::Certificates oth
 }
 
 Result<std::vector<const char*>> cipher_names() {
-  const ossl::Owned<SSL_CTX, SSL_CTX_free> context(SSL_CTX_new(TLS_method()));
+  const Owned<SSL_CTX, SSL_CTX_free> context(SSL_CTX_new(TLS_method()));
   if (!context) return ossl::failure();
   SSL_CTX_set_ciphersuites(context.get(),
                            "TLS_AES_256_GCM_SHA384:TLS_CHACHA20_POLY1305_SHA256:TLS_AES_128_GCM_"

@@ -118,7 +118,7 @@ void set_session(Connection& connection, std::string_view der) {
   const uint8_t* next = ossl::data_of(der);
   if (SSL_is_server(ssl) == 1) {
     connection.stream().settings().session_to_resume = der;
-  } else if (const ossl::Owned<SSL_SESSION, SSL_SESSION_free> session{
+  } else if (const Owned<SSL_SESSION, SSL_SESSION_free> session{
                  d2i_SSL_SESSION(nullptr, &next, static_cast<long>(der.size()))}) {
     if (SSL_in_before(ssl) == 1) SSL_set_session(ssl, session.get());
   }

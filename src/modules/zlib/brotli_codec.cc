@@ -1,13 +1,11 @@
 #include <brotli/decode.h>
 #include <brotli/encode.h>
 
+#include "base/owned.h"
 #include "modules/zlib/codec.h"
 
 namespace spindle {
 namespace {
-
-template <class T, void (*Destroy)(T*)>
-using Owned = std::unique_ptr<T, decltype([](T* held) { Destroy(held); })>;
 
 // Gives the library its pointers and counts, and shortens the spans by what it used.
 template <class Call>

@@ -21,7 +21,7 @@ Result<void> checked(long outcome, std::string_view fallback = "OpenSSL operatio
 
 ossl::Certificate find_issuer(SSL_CTX* context, X509* certificate) {
   const ossl::IgnoreErrors ignored;
-  const ossl::Owned<X509_STORE_CTX, X509_STORE_CTX_free> search(X509_STORE_CTX_new());
+  const Owned<X509_STORE_CTX, X509_STORE_CTX_free> search(X509_STORE_CTX_new());
   X509* issuer = nullptr;
   if (X509_STORE_CTX_init(search.get(), SSL_CTX_get_cert_store(context), nullptr, nullptr) == 1) {
     X509_STORE_CTX_get1_issuer(&issuer, search.get(), certificate);
@@ -111,7 +111,7 @@ void Context::add_authorities(std::string_view pem) {
 }
 
 Result<void> Context::add_revocations(std::string_view pem) {
-  using List = ossl::Owned<X509_CRL, X509_CRL_free>;
+  using List = Owned<X509_CRL, X509_CRL_free>;
   const ossl::Bio input = ossl::reader(pem);
   size_t count = 0;
   for (; const List list{

@@ -55,7 +55,7 @@ class Context {
   void add_authority(X509* authority);
   X509_STORE* own_store();
 
-  ossl::Owned<SSL_CTX, SSL_CTX_free> context_;
+  Owned<SSL_CTX, SSL_CTX_free> context_;
   std::shared_ptr<Trust> borrowed_trust_;  // Set while the store is that one's shared store.
   TicketKeys ticket_keys_{};
 };

@@ -9,20 +9,10 @@
 #include <string>
 
 #include "base/bytes.h"
+#include "base/owned.h"
 
 // Ownership and errors for OpenSSL. Every function leaves its thread's error queue empty.
 namespace spindle::ossl {
-
-template <auto Release>
-struct Releaser {
-  template <class T>
-  void operator()(T* object) const {
-    Release(object);
-  }
-};
-
-template <class T, auto Release>
-using Owned = std::unique_ptr<T, Releaser<Release>>;
 
 using Bio = Owned<BIO, BIO_free_all>;
 using Number = Owned<BIGNUM, BN_clear_free>;

@@ -113,7 +113,7 @@ class Stream final : public io::Stream, private io::Stream::Reader, private io::
 
   Loop& loop_;
   Observer* observer_;
-  ossl::Owned<SSL, SSL_free> ssl_;
+  Owned<SSL, SSL_free> ssl_;
   Settings settings_;
   io::Stream* below_ = nullptr;
   std::unique_ptr<io::Stream> owned_below_;

@@ -29,7 +29,7 @@ struct Sources {
 // The files that `openssl rehash` made in a folder: eight digits of a hash, a dot and a number.
 std::vector<std::string> hashed_files(const std::string& folder) {
   std::vector<std::string> paths;
-  const ossl::Owned<DIR, closedir> listing(opendir(folder.c_str()));
+  const Owned<DIR, closedir> listing(opendir(folder.c_str()));
   while (const dirent* entry = listing ? readdir(listing.get()) : nullptr) {
     const std::string_view name = entry->d_name;
     if (name.size() > 9 && name[8] == '.' && std::isdigit(name[9]) != 0)

@@ -6,7 +6,7 @@
 
 namespace spindle::tls {
 
-using Store = ossl::Owned<X509_STORE, X509_STORE_free>;
+using Store = Owned<X509_STORE, X509_STORE_free>;
 using Certificates = std::vector<ossl::Certificate>;
 
 // Every certificate in a PEM text, which may hold other things between them. One that is malformed
