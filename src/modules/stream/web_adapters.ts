@@ -6,6 +6,7 @@ import { checkBoolean, checkObject, checkOneOf } from '#internal/arguments';
 import { warnOnce } from '#internal/deprecate';
 import { AbortError, invalidArgType, invalidArgValue } from '#internal/errors';
 import { nextTick } from '#internal/ticks';
+import type { ReadableStreamDefaultController } from '#web_streams/controllers';
 import { ReadableStream } from '#web_streams/readable';
 import { WritableStream } from '#web_streams/writable';
 import { Duplex } from './duplex';
@@ -53,12 +54,7 @@ export function readableToWeb(
   let isCancelled = false;
   const underlying = {
     type: options.type as undefined,
-    start(controller: {
-      enqueue(chunk: unknown): void;
-      close(): void;
-      error(reason: unknown): void;
-      desiredSize: number | null;
-    }) {
+    start(controller: ReadableStreamDefaultController) {
       const close = () => {
         controller.close();
         Reflect.get(controller, 'byobRequest')?.respond(0);

@@ -1,6 +1,7 @@
 // Deep comparison in Node's three manners: loose, strict, and partial (the second value need only
 // be contained in the first).
 import { namedKeys } from '#binding/introspection';
+import { isObject } from '#internal/web_interface';
 import * as types from './types';
 
 export type Manner = 'loose' | 'strict' | 'strictSkippingPrototypes' | 'partial';
@@ -8,7 +9,6 @@ type Bag = Record<PropertyKey, unknown>;
 type Entry = [unknown, unknown];
 
 const { toString: tagOf, propertyIsEnumerable: isEnumerable } = Object.prototype;
-const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null;
 const isUrl = (value: object) => tagOf.call(value) === '[object URL]';
 
 const BOXES: Array<[(value: unknown) => boolean, () => unknown]> = [

@@ -2,8 +2,8 @@
 import { isAnyArrayBuffer } from '#binding/types';
 import { invalidArgType, typeError } from '#internal/errors';
 import type { NativeError } from '#internal/system_errors';
-import { exposeInterface, INSPECT, type InspectOptions, inspectAs } from '#internal/web_interface';
 import { TextDecoder, TextEncoder } from '#text_codec/index';
+import { expose } from './faces';
 import type { ReadableStream } from './readable';
 import { type Pair, TransformStream } from './transform';
 import type { WritableStream } from './writable';
@@ -150,13 +150,9 @@ export class DecompressionStream {
 }
 
 for (const type of [TextEncoderStream, TextDecoderStream, CompressionStream, DecompressionStream]) {
-  exposeInterface(type);
-  Object.defineProperty(type.prototype, INSPECT, {
-    configurable: true,
-    writable: true,
-    value(depth: number, options: InspectOptions) {
-      const fields = Object.keys(type.prototype).map((name) => [name, this[name]]);
-      return inspectAs(type.name, Object.fromEntries(fields), depth, options);
-    },
-  });
+  expose<object>(type, (stream) =>
+    Object.fromEntries(
+      Object.keys(type.prototype).map((name) => [name, Reflect.get(stream, name)]),
+    ),
+  );
 }

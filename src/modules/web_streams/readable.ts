@@ -1,10 +1,5 @@
 // ReadableStream and its two readers.
-import {
-  type AbortSignalLike,
-  checkAbortSignal,
-  checkNumber,
-  checkView,
-} from '#internal/arguments';
+import { checkAbortSignal, checkNumber, checkView } from '#internal/arguments';
 import { invalidArgType, invalidArgValue, invalidThis, outOfRange } from '#internal/errors';
 import { isObject } from '#internal/web_interface';
 import { kIsDisturbed, kIsReadable } from '#stream/kinds';
@@ -24,7 +19,6 @@ import { ADOPT, answerNodeStreams, defineHidden, expose, makeTransferable } from
 import { StreamIterator, sourceFromIterable } from './iteration';
 import { pipe } from './pipe';
 import { PromisedRead, type ReadResult, readQueued } from './reads';
-import type { Sink } from './sink';
 import { type Origin, ReadLock, type Source } from './source';
 import { ignore, promising, stateError, whenSettled } from './steps';
 import { tee } from './tee';
@@ -66,12 +60,12 @@ function byteSourceFrom(origin: Origin, strategy: Dictionary, chunkSize: unknown
 }
 
 function startPipe(source: Source, destination: unknown, options: unknown): Promise<void> {
-  const sink: Sink | undefined = findSink(destination);
+  const sink = findSink(destination);
   if (sink === undefined) throw invalidArgType('transform.writable', 'WritableStream', destination);
   const { preventAbort, preventCancel, preventClose, signal } = optionsFrom(options);
   checkAbortSignal(signal, 'options.signal');
   // A mere heir of AbortSignal.prototype throws here.
-  (signal as AbortSignalLike | undefined)?.aborted;
+  signal?.aborted;
   if (source.lock !== undefined) throw stateError('The ReadableStream is locked');
   if (sink.lock !== undefined) throw stateError('The WritableStream is locked');
   return pipe(source, sink, {

@@ -48,7 +48,13 @@ abstract class Tee<Kind extends Source> implements Consumer {
 
   onClose(_view?: ArrayBufferView): void {
     this.#isReading = false;
-    for (const { source } of this.branches) source.close();
+    for (const { source } of this.branches) {
+      try {
+        source.close();
+      } catch {
+        // A branch that is left with part of an element fails by itself, and not the other.
+      }
+    }
     this.#onTrunkEnd();
   }
 
@@ -121,12 +127,6 @@ class ByteTee extends Tee<ByteSource> {
   }
 
   override onClose(view?: ArrayBufferView): void {
-    // A branch that is left with part of an element fails by itself, and must not stop the other.
-    for (const { source } of this.branches) {
-      try {
-        source.close();
-      } catch {}
-    }
     super.onClose();
     for (const { source } of this.branches) {
       if (source.state !== 'closed' || !source.hasTarget) continue;

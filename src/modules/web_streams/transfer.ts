@@ -1,6 +1,7 @@
 // Moving a web stream to another thread: it stays here, piped through a pair of message ports.
 import { cloneError, type HostDescription } from '#internal/cloning';
 import { MessageChannel, type MessagePort } from '#worker_threads/port';
+import type { ReadableStreamDefaultController } from './controllers';
 import { ADOPT } from './faces';
 import { ReadableStream } from './readable';
 import { type Pair, TransformStream } from './transform';
@@ -30,11 +31,7 @@ function listen(port: MessagePort, onMessage: (...message: Message) => void): vo
 
 export function readableOver(port: MessagePort, holdsLoop = true): ReadableStream {
   const source = {
-    start(controller: {
-      enqueue(chunk: unknown): void;
-      close(): void;
-      error(reason: unknown): void;
-    }) {
+    start(controller: ReadableStreamDefaultController) {
       listen(port, (kind, value) => {
         if (kind === 'chunk') controller.enqueue(value);
         else if (kind === 'close') controller.close();
