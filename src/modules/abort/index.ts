@@ -133,7 +133,7 @@ export class AbortSignal extends EventTarget {
     if (typeof signals !== 'object' || typeof signals?.[Symbol.iterator] !== 'function') {
       throw typeError('ERR_INVALID_ARG_TYPE', 'signals cannot be converted to sequence.');
     }
-    const given = [...signals].map((each, index) => {
+    const given = Array.from(signals, (each, index) => {
       if (readState(each)) return each as AbortSignal;
       throw typeError('ERR_INVALID_ARG_TYPE', `signals[${index}] is not of type AbortSignal.`);
     });

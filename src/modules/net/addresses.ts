@@ -8,12 +8,8 @@ export interface AddressInfo {
   port: number;
 }
 
-// Matching here costs half of what a call into C++ with a string does.
-const OCTET = '(?:1\\d\\d|2[0-4]\\d|25[0-5]|[1-9]?\\d)';
-const IPV4 = new RegExp(`^${Array(4).fill(OCTET).join('\\.')}$`);
-
-export const isIPv4 = (text: unknown): boolean => IPV4.test(`${text}`);
-export const isIP = (text: unknown): number => (isIPv4(text) ? 4 : ipVersion(`${text}`));
+export const isIP = (text: unknown): number => ipVersion(`${text}`);
+export const isIPv4 = (text: unknown): boolean => isIP(text) === 4;
 export const isIPv6 = (text: unknown): boolean => isIP(text) === 6;
 
 export const invalidIp = (text: unknown): Error =>
