@@ -1,6 +1,7 @@
 // Making and destroying a realm, from the snapshot or in order to build it.
 #include <v8-array-buffer.h>
 #include <v8-message.h>
+#include <v8-profiler.h>
 #include <v8-promise.h>
 #include <v8-snapshot.h>
 
@@ -169,6 +170,8 @@ void Realm::release_handles() {
 Realm::~Realm() {
   stopping_ = true;
   release_handles();
+  // Left to V8, it would be stopped after the heap that it observes has gone.
+  isolate_->GetHeapProfiler()->StopSamplingHeapProfiler();
   isolate_->Exit();
   isolate_->Deinitialize();
   Platform::instance().detach(isolate_);
