@@ -82,6 +82,7 @@ class Realm final : private Immediates, Pinned {
   v8::MaybeLocal<v8::Value> enter(const Export& function,
                                   std::span<v8::Local<v8::Value>> arguments = {});
   // An ordinary call, for use inside a binding: a throw goes to its caller and nothing is drained.
+  // Once the realm is stopping it is empty with no exception, which V8 allows none of its hooks.
   v8::MaybeLocal<v8::Value> call(const Export& function,
                                  std::span<v8::Local<v8::Value>> arguments = {});
   v8::MaybeLocal<v8::Function> exported(const Export& function);

@@ -45,9 +45,10 @@ void apply_limits(const Realm::Options& options, v8::ResourceConstraints& limits
 v8::MaybeLocal<v8::Value> format_stack(v8::Local<v8::Context> context, v8::Local<v8::Value> error,
                                        v8::Local<v8::Array> sites) {
   Realm& realm = Realm::of(v8::Isolate::GetCurrent());
-  if (realm.is_stopping()) return v8::String::Empty(realm.isolate());
   std::array<v8::Local<v8::Value>, 3> arguments{context->Global(), error, sites};
-  return realm.call(kFormatStack, arguments);
+  const v8::MaybeLocal<v8::Value> text = realm.call(kFormatStack, arguments);
+  if (!text.IsEmpty() || realm.isolate()->HasPendingException()) return text;
+  return v8::String::Empty(realm.isolate());
 }
 
 void tell_of_rejection(Realm& realm, v8::Local<v8::Promise> promise, bool unhandled,

@@ -44,8 +44,12 @@ v8::MaybeLocal<v8::Promise> import_dynamically(v8::Local<v8::Context> context,
   }
   std::array<js::Value, 3> arguments{referrer, specifier, js::make_array(realm, pairs)};
   js::Value promise;
-  if (!realm.call(kImportDynamically, arguments).ToLocal(&promise)) return {};
-  return promise.As<v8::Promise>();
+  if (realm.call(kImportDynamically, arguments).ToLocal(&promise)) return promise.As<v8::Promise>();
+  v8::Local<v8::Promise::Resolver> never;
+  if (realm.isolate()->HasPendingException() ||
+      !v8::Promise::Resolver::New(context).ToLocal(&never))
+    return {};
+  return never->GetPromise();
 }
 
 void enable_dynamic_import(Realm& realm) {

@@ -60,3 +60,16 @@ for (const [name, activity] of Object.entries(activities)) {
     }
   });
 }
+
+test('a worker can be ended just before V8 calls a hook', async () => {
+  // Nothing looks for the end between the slow call and the hook.
+  for (const hooked of ["import('node:os')", 'error.stack']) {
+    const source = `
+      const [error, text] = [new Error(), 'x'.repeat(2e7)];
+      require('node:worker_threads').parentPort.postMessage('busy');
+      for (;;) { text.toUpperCase(); ${hooked}; }`;
+    const worker = new Worker(source, { eval: true });
+    await once(worker, 'message');
+    assert.equal(await worker.terminate(), 1);
+  }
+});
